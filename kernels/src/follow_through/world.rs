@@ -1,0 +1,75 @@
+//! The world-space solver: joints aim at past world positions.
+
+use super::bend_guard::BendGuard;
+use super::gain::SHORT_SEGMENT;
+use super::{BendLimits, Change, History, Link, Strength};
+use crate::lanes::{Isa, Simd, dispatch};
+use crate::math::{Basis, Quat, TINY, TransformColumn, Vec3, Vec3Column};
+use crate::root::RootStep;
+
+/// Solves a chain from the anchor outward, keeping its lengths.
+pub struct WorldSolve<'a> {
+    /// The chain, anchor first.
+    pub links: &'a [Link],
+    /// Its limits.
+    pub limits: BendLimits,
+    /// How much history to show.
+    pub strength: &'a Strength,
+    /// The roots' motion.
+    pub root: &'a RootStep,
+    /// The roots' [trail](super::Trail).
+    pub since: &'a [Vec3Column],
+    /// The pose that history records.
+    pub recorded: &'a [TransformColumn],
+    /// The pose to solve from.
+    pub base: &'a [TransformColumn],
+    /// State.
+    pub history: History<'a>,
+    /// Output: the change to each joint of `base`.
+    pub changes: &'a mut [Change],
+}
+
+impl WorldSolve<'_> {
+    /// Runs the kernel.
+    pub fn run(mut self, isa: Isa) {
+        dispatch!(isa, |simd| {
+            self.find_targets(simd);
+            self.aim(simd);
+        });
+    }
+
+    /// Leaves in each joint's `shift` the way to its target.
+    #[inline(always)]
+    fn find_targets<S: Simd>(&mut self, simd: S) {
+        let axes = Basis::new(self.root.rotation.load(simd));
+        for (link, change) in self.links.iter().zip(&mut *self.changes).skip(1) {
+            let now = axes * self.recorded[link.joint].position.load(simd);
+            let lag = self.history.lag(&link.delay, self.strength, now, self.since);
+            change.shift.store(axes.undo(lag));
+        }
+    }
+
+    #[inline(always)]
+    fn aim<S: Simd>(self, simd: S) {
+        let segments = self.links.len() - 1;
+        let short = self.strength.length.load(simd) * (SHORT_SEGMENT / segments as f32);
+        let mut guard = BendGuard::new(simd, self.limits);
+        let (mut turn, mut shift) = (Quat::identity(simd), Vec3::zero(simd));
+        for (index, [parent, child]) in self.links.array_windows().enumerate() {
+            let segment = self.base[child.joint].position.load(simd)
+                - self.base[parent.joint].position.load(simd);
+            let length_squared = segment.length_squared();
+            let to_target = segment + (self.changes[index + 1].shift.load(simd) - shift);
+            // Aiming at the bare target would flip a chain that moves toward its own tip.
+            let shortfall = (1.0 - to_target.dot(segment) / length_squared.max(TINY)).max(0.0);
+            let direction = to_target + segment * shortfall;
+
+            let bend = Quat::arc(turn * segment, direction);
+            let bend = length_squared.gt(short * short).select(bend, Quat::identity(simd));
+            turn = guard.restrain(bend) * turn;
+            self.changes[index].set(turn, shift);
+            shift = shift + turn.displace(segment);
+        }
+        self.changes[segments].set(turn, shift);
+    }
+}

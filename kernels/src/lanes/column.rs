@@ -1,0 +1,117 @@
+//! Lanes at rest: plain data that any back end can load.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{F32, LANES, Mask, Simd};
+
+/// One float for each character of a block: exactly one cache line.
+///
+/// All state is made of columns, so a character moves between lanes by a strided copy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Column(pub [f32; LANES]);
+
+impl Column {
+    /// The same value in every lane.
+    pub const fn splat(value: f32) -> Self {
+        Self([value; LANES])
+    }
+
+    #[inline(always)]
+    pub(crate) fn load<S: Simd>(&self, simd: S) -> F32<S> {
+        F32 { simd, raw: simd.read(&self.0) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<S: Simd>(&mut self, value: F32<S>) {
+        self.0 = value.simd.to_array(value.raw);
+    }
+
+    #[inline(always)]
+    pub(crate) fn load_mask<S: Simd>(&self, simd: S) -> Mask<S> {
+        self.load(simd).gt(0.5)
+    }
+
+    #[inline(always)]
+    pub(crate) fn store_mask<S: Simd>(&mut self, mask: Mask<S>) {
+        self.store(mask.pick(1.0, 0.0));
+    }
+}
+
+/// Some of a block's lanes, one bit each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LaneSet(pub u16);
+
+impl LaneSet {
+    /// No lane.
+    pub const NONE: Self = Self(0);
+    /// Every lane.
+    pub const ALL: Self = Self(u16::MAX);
+
+    /// Whether the set holds a lane at all.
+    #[inline]
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
+
+    /// Whether the set holds `lane`.
+    #[inline]
+    pub fn contains(self, lane: usize) -> bool {
+        self.0 >> lane & 1 != 0
+    }
+
+    /// Adds `lane` if `condition` holds.
+    #[inline]
+    pub fn insert_if(&mut self, lane: usize, condition: bool) {
+        self.0 |= u16::from(condition) << lane;
+    }
+
+    /// The lanes, lowest first.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        let mut left = self.0;
+        std::iter::from_fn(move || {
+            let lane = left.trailing_zeros() as usize;
+            left &= left.wrapping_sub(1);
+            (lane < LANES).then_some(lane)
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn load<S: Simd>(self, simd: S) -> Mask<S> {
+        Mask { simd, raw: simd.unpack(self.0) }
+    }
+}
+
+impl BitOr for LaneSet {
+    type Output = Self;
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for LaneSet {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for LaneSet {
+    type Output = Self;
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Not for LaneSet {
+    type Output = Self;
+    #[inline]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}

@@ -1,0 +1,54 @@
+//! Choosing a back end at run time.
+
+use super::portable::Portable;
+
+/// An instruction set that this CPU has been found to support.
+#[derive(Clone, Copy, Debug)]
+pub struct Isa(pub(crate) Backend);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Backend {
+    Portable(Portable),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+}
+
+impl Isa {
+    /// Whatever the compiler's target has: SSE2 on x86-64, NEON on 64-bit Arm.
+    pub const PORTABLE: Self = Self(Backend::Portable(Portable));
+
+    /// AVX2, if the CPU has it.
+    pub fn avx2() -> Option<Self> {
+        #[cfg(target_arch = "x86_64")]
+        return fearless_simd::Level::new().as_avx2().map(|simd| Self(Backend::Avx2(simd)));
+        #[cfg(not(target_arch = "x86_64"))]
+        None
+    }
+
+    /// AVX-512 as of Ice Lake and Zen 4, if the CPU has it.
+    pub fn avx512() -> Option<Self> {
+        #[cfg(target_arch = "x86_64")]
+        return fearless_simd::Level::new().as_avx512().map(|simd| Self(Backend::Avx512(simd)));
+        #[cfg(not(target_arch = "x86_64"))]
+        None
+    }
+}
+
+/// Compiles `$body` once per back end, and runs the copy for `$isa`.
+macro_rules! dispatch {
+    ($isa:expr, |$simd:ident| $body:expr) => {
+        match $isa.0 {
+            $crate::lanes::Backend::Portable($simd) => dispatch!(@enable $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::lanes::Backend::Avx2($simd) => dispatch!(@enable $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::lanes::Backend::Avx512($simd) => dispatch!(@enable $simd, $body),
+        }
+    };
+    (@enable $simd:ident, $body:expr) => {
+        $crate::lanes::Simd::enable($simd, #[inline(always)] move || $body)
+    };
+}
+pub(crate) use dispatch;

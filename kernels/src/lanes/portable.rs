@@ -1,0 +1,86 @@
+//! The back end for every target, through `wide`.
+
+use bytemuck::cast;
+use wide::{f32x4, f32x16, u32x16};
+
+use super::{LANES, Simd};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Portable;
+
+impl Simd for Portable {
+    type Floats = f32x16;
+    type Bools = f32x16;
+
+    // Kept out of the dispatcher, whose stack frame the other back ends would pay for.
+    #[inline(never)]
+    fn enable<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[inline(always)]
+    fn broadcast(self, value: f32) -> f32x16 {
+        f32x16::splat(value)
+    }
+
+    #[inline(always)]
+    fn read(self, values: &[f32; LANES]) -> f32x16 {
+        f32x16::from_array(*values)
+    }
+
+    #[inline(always)]
+    fn to_array(self, values: f32x16) -> [f32; LANES] {
+        values.to_array()
+    }
+
+    #[inline(always)]
+    fn sqrt(self, values: f32x16) -> f32x16 {
+        values.sqrt()
+    }
+
+    #[inline(always)]
+    fn abs(self, values: f32x16) -> f32x16 {
+        values.abs()
+    }
+
+    #[inline(always)]
+    fn less(self, left: f32x16, right: f32x16) -> f32x16 {
+        left.simd_lt(right)
+    }
+
+    #[inline(always)]
+    fn less_or_equal(self, left: f32x16, right: f32x16) -> f32x16 {
+        left.simd_le(right)
+    }
+
+    #[inline(always)]
+    fn choose(self, mask: f32x16, yes: f32x16, no: f32x16) -> f32x16 {
+        mask.select(yes, no)
+    }
+
+    #[inline(always)]
+    fn pack(self, mask: f32x16) -> u16 {
+        mask.to_bitmask() as u16
+    }
+
+    #[inline(always)]
+    fn unpack(self, bits: u16) -> f32x16 {
+        let lane_bits = u32x16::from_array(std::array::from_fn(|lane| 1 << lane));
+        cast((u32x16::splat(bits.into()) & lane_bits).simd_eq(lane_bits))
+    }
+
+    #[inline(always)]
+    fn transpose(self, rows: [f32x16; LANES]) -> [f32x16; LANES] {
+        let rows: [[[f32x4; 4]; 4]; 4] = cast(rows);
+        let mut columns = rows;
+        for (down, [a, b, c, d]) in rows.iter().enumerate() {
+            for across in 0..4 {
+                let tile = f32x4::transpose([a[across], b[across], c[across], d[across]]);
+                for (column, quarter) in columns[across].iter_mut().zip(tile) {
+                    column[down] = quarter;
+                }
+            }
+        }
+        cast(columns)
+    }
+}

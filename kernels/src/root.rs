@@ -1,0 +1,29 @@
+//! What kernels know of the roots: how they moved, never where they are.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::lanes::Column;
+use crate::math::{QuatColumn, Vec3Column};
+
+/// One step of a block's roots.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct RootStep {
+    /// From model axes to world axes, now.
+    pub rotation: QuatColumn,
+    /// The same, one step ago.
+    pub previous_rotation: QuatColumn,
+    /// Metres moved in this step, in world axes.
+    pub travel: Vec3Column,
+    /// Each character's scale.
+    pub scale: Column,
+}
+
+/// The slot of a ring of `len` that holds the sample from `age` steps before `step`.
+///
+/// It depends on the step alone, so every block agrees and characters can change lanes.
+#[inline(always)]
+pub(crate) fn ring_slot(step: u64, age: usize, len: usize) -> usize {
+    let newest = (step % len as u64) as usize;
+    if age <= newest { newest - age } else { newest + len - age }
+}

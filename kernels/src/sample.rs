@@ -1,0 +1,42 @@
+//! Samples each lane's own clip: blends two rows, then transposes them into columns.
+
+use crate::lanes::{Column, F32, Isa, LANES, Simd, dispatch};
+
+/// Blends two stored rows per lane into the local pose.
+///
+/// Quaternion signs must already agree between the two rows. Rotations come out unnormalised.
+pub struct Sample<'a> {
+    /// Each lane's row at or before its time, in groups of sixteen values.
+    pub earlier: &'a [&'a [Column]; LANES],
+    /// Each lane's row after its time.
+    pub later: &'a [&'a [Column]; LANES],
+    /// How far each lane is from the earlier row to the later one, 0 to 1.
+    pub share: &'a Column,
+    /// For each value of a row, the pose column it belongs in. Padding points at a spare column.
+    pub targets: &'a [[u16; LANES]],
+    /// The local pose, as columns.
+    pub pose: &'a mut [Column],
+}
+
+impl Sample<'_> {
+    /// Runs the kernel.
+    pub fn run(self, isa: Isa) {
+        dispatch!(isa, |simd| self.sample(simd));
+    }
+
+    #[inline(always)]
+    fn sample<S: Simd>(self, simd: S) {
+        for (group, targets) in self.targets.iter().enumerate() {
+            let mut rows = [simd.broadcast(0.0); LANES];
+            for (lane, row) in rows.iter_mut().enumerate() {
+                let earlier = self.earlier[lane][group].load(simd);
+                let later = self.later[lane][group].load(simd);
+                *row = earlier.lerp(later, self.share.0[lane]).raw;
+            }
+            let columns = simd.transpose(rows);
+            for value in 0..LANES {
+                self.pose[usize::from(targets[value])].store(F32 { simd, raw: columns[value] });
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Exponential smoothing of a region's velocities and accelerations.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::discontinuity::{Outcome, Placement, Watched};
+use crate::lanes::{Column, F32, Isa, LaneSet, Mask, Simd, dispatch};
+use crate::math::{Vec3, Vec3Column};
+use crate::root::RootStep;
+
+/// The share of each new sample that enters its average, and the step rate.
+#[derive(Clone, Copy, Debug)]
+pub struct Filters {
+    /// Steps per second.
+    pub rate: f32,
+    /// For the base's velocity.
+    pub velocity: f32,
+    /// For the tip's velocity and the chain's extension.
+    pub tip_velocity: f32,
+    /// For the base's angular velocity.
+    pub angular_velocity: f32,
+    /// For the base's acceleration.
+    pub acceleration: f32,
+    /// For the base's angular acceleration.
+    pub angular_acceleration: f32,
+}
+
+/// Which motion is measured, and in which axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frame {
+    /// Motion relative to the root, in model axes.
+    Model,
+    /// All motion, in world axes.
+    World,
+}
+
+/// A region's smoothed motion, in metres, radians and seconds.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct RegionMotion {
+    pub(crate) velocity: Vec3Column,
+    pub(crate) tip_velocity: Vec3Column,
+    pub(crate) angular_velocity: Vec3Column,
+    pub(crate) acceleration: Vec3Column,
+    pub(crate) angular_acceleration: Vec3Column,
+    /// How fast the tip moves away from the base.
+    pub(crate) extension: Column,
+    /// Clear until the averages hold a sample.
+    primed: Column,
+}
+
+impl RegionMotion {
+    /// The state that has a direction, and so must turn with a character.
+    pub fn vectors(&mut self) -> [&mut Vec3Column; 5] {
+        [
+            &mut self.velocity,
+            &mut self.tip_velocity,
+            &mut self.angular_velocity,
+            &mut self.acceleration,
+            &mut self.angular_acceleration,
+        ]
+    }
+}
+
+/// Folds one step into a region's averages.
+pub struct Smoothing<'a> {
+    /// The filters' constants.
+    pub filters: &'a Filters,
+    /// Which motion to measure.
+    pub frame: Frame,
+    /// This step's verdict. A suppressed lane holds its averages; a reset one clears them.
+    pub outcome: Outcome,
+    /// Lanes that hold their averages now, and start afresh from the next sample they take.
+    pub rebase: LaneSet,
+    /// The roots' motion.
+    pub root: &'a RootStep,
+    /// The region's base joint, and where it was.
+    pub base: (&'a Watched, &'a Placement),
+    /// The region's tip joint, and where it was.
+    pub tip: (&'a Watched, &'a Placement),
+    /// State.
+    pub motion: &'a mut RegionMotion,
+}
+
+/// What each lane does with this step's sample.
+#[derive(Clone, Copy)]
+struct Intake<S: Simd> {
+    clears: Mask<S>,
+    /// The first sample is taken whole, or a steady runner would seem to accelerate from rest.
+    seeds: Mask<S>,
+    holds: Mask<S>,
+}
+
+impl<S: Simd> Intake<S> {
+    #[inline(always)]
+    fn share(self, usual: f32) -> F32<S> {
+        self.holds.pick(0.0, self.seeds.pick(1.0, usual))
+    }
+
+    /// Updates an average, and returns how much it changed.
+    #[inline(always)]
+    fn fold(self, average: &mut Vec3Column, sample: Vec3<S>, share: f32) -> Vec3<S> {
+        let zero = Vec3::zero(self.holds.simd);
+        let before = average.load(self.holds.simd);
+        let change = (sample - before) * self.share(share);
+        let after = self.seeds.select(sample, before + change);
+        average.store(self.clears.select(zero, after.settle()));
+        self.seeds.select(zero, change)
+    }
+}
+
+impl Smoothing<'_> {
+    /// Runs the kernel, and returns the lanes whose averages did not continue from the last step.
+    pub fn run(self, isa: Isa) -> LaneSet {
+        dispatch!(isa, |simd| self.smooth(simd))
+    }
+
+    #[inline(always)]
+    fn smooth<S: Simd>(self, simd: S) -> LaneSet {
+        let Filters { rate, .. } = *self.filters;
+        let ((base, base_before), (tip, tip_before)) = (self.base, self.tip);
+        let (base_at, base_was) = (base.now.position.load(simd), base_before.position.load(simd));
+        let (tip_at, tip_was) = (tip.now.position.load(simd), tip_before.position.load(simd));
+        let facing = base.now.rotation.load(simd);
+        let (travel, tip_travel, turn) = match self.frame {
+            Frame::Model => {
+                let turn = facing * base_before.rotation.load(simd).inverse();
+                (base_at - base_was, tip_at - tip_was, turn)
+            }
+            Frame::World => {
+                let turn = (self.root.rotation.load(simd) * facing).carry(base.turn.load(simd));
+                (base.travel.load(simd), tip.travel.load(simd), turn)
+            }
+        };
+        let extension = ((tip_at - base_at).length() - (tip_was - base_was).length()) * rate;
+
+        let (motion, filters) = (self.motion, self.filters);
+        let primed = motion.primed.load_mask(simd);
+        let clears = self.outcome.reset.load(simd);
+        let holds = (self.outcome.reset | self.outcome.suppressed | self.rebase).load(simd);
+        let intake = Intake { clears, seeds: !primed & !holds, holds };
+        motion.primed.store_mask((primed | !holds) & !clears & !self.rebase.load(simd));
+
+        let sped_up = intake.fold(&mut motion.velocity, travel * rate, filters.velocity);
+        let spin = turn.to_scaled_axis() * rate;
+        let spun_up = intake.fold(&mut motion.angular_velocity, spin, filters.angular_velocity);
+        intake.fold(&mut motion.tip_velocity, tip_travel * rate, filters.tip_velocity);
+        intake.fold(&mut motion.acceleration, sped_up * rate, filters.acceleration);
+        intake.fold(&mut motion.angular_acceleration, spun_up * rate, filters.angular_acceleration);
+        let extension =
+            motion.extension.load(simd).lerp(extension, intake.share(filters.tip_velocity));
+        motion.extension.store(clears.pick(0.0, extension.settle()));
+        (holds | intake.seeds).lanes()
+    }
+}
