@@ -1,1 +1,55 @@
-//! x
+//! A batch engine for secondary character motion.
+//!
+//! A [`Rig`] is a skeleton and its clips. A [`Crowd`] steps many characters on one rig at a fixed
+//! rate, adds the motion that its [`settings`] ask for, and publishes a [`Frame`] per step.
+//!
+//! ```
+//! use afterswing::{Crowd, Play, Root, Spawn, scene};
+//!
+//! let rig = scene::standard_rig();
+//! let mut crowd = Crowd::new(&rig, &scene::standard_config(), 100)?;
+//! let walk = Play::clip(rig.find_clip("walk")?);
+//! let walker = crowd.spawn(Spawn::at(Root::new([0.0; 3], 90.0)).playing(walk))?;
+//! for _ in 0..30 {
+//!     crowd.advance(1.0 / 30.0)?;
+//! }
+//! assert!(crowd.root(walker)?.position[0] > 1.0);
+//! assert_eq!(crowd.pose(walker)?.len(), 64);
+//! # Ok::<(), afterswing::Error>(())
+//! ```
+//!
+//! Units are metres and seconds, with Y up, +Z forward and quaternions as `x y z w`. Results have
+//! the same bits on any number of threads and any instruction set.
+
+#[cfg(target_endian = "big")]
+compile_error!("frames are mapped as little-endian data");
+
+mod bake;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod crowd;
+mod error;
+mod feed;
+mod files;
+#[cfg(feature = "import")]
+mod formats;
+mod manifest;
+mod math;
+mod memory;
+mod npy;
+mod recording;
+mod rig;
+pub mod scene;
+pub mod settings;
+
+pub use bake::{Baked, bake};
+pub use crowd::{
+    Advance, CharacterId, Crowd, Detail, Event, Flags, Frame, Play, Schema, Simd, Spawn, Teleport,
+};
+pub use error::{Error, Result};
+pub use feed::{FeedFrame, FeedReader, FeedView, Shared, WriterState};
+#[cfg(feature = "import")]
+pub use formats::{Asset, Axis, ImportOptions, Unit, Up};
+pub use recording::{Recorder, Recording};
+pub use rig::{Clip, Joint, MAX_JOINTS, Rig, Root, Skeleton, Transform};

@@ -145,8 +145,8 @@ impl Gain<'_> {
         for [parent, child] in self.links.array_windows() {
             let (segment, before) = self.span(simd, parent, child);
             let lengths = (segment.length_squared() * before.length_squared()).sqrt();
-            cut = cut
-                | (lengths.gt(short * short) & segment.dot(before).lt(lengths * limits.cosine));
+            cut =
+                cut | (lengths.gt(short * short) & segment.dot(before).lt(lengths * limits.cosine));
         }
 
         let mut agreement = simd.splat(1.0);

@@ -1,0 +1,224 @@
+//! The arguments, whose comments are the help text.
+
+use std::num::{NonZeroU16, NonZeroUsize};
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::{Axis, Unit, Up};
+
+/// Adds secondary motion to thousands of animated characters per fixed step
+#[derive(Parser)]
+#[command(
+    name = "afterswing",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  afterswing run                                 the standard scene, and how fast it ran
+  afterswing inspect walk.bvh                    what is in a file
+  afterswing init walk.bvh > walk.toml           a config to start from
+  afterswing bake walk.bvh -o walk.npy           one clip, with secondary motion
+
+Exit status: 0 for success, 1 for failure, 2 for wrong usage."
+)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Step a crowd, and record it or publish it to a feed
+    #[command(after_help = "\
+Examples:
+  afterswing run --characters 100000
+  afterswing run walk.bvh run.bvh --seconds 1 --chain RightArm RightHand --out out/
+  afterswing run --feed /dev/shm/crowd.feed --realtime")]
+    Run(RunArgs),
+    /// Write one clip with its secondary motion
+    #[command(after_help = "\
+Example:
+  afterswing bake walk.bvh -o walk.npy --chain Neck Head_End --rate 60")]
+    Bake(BakeArgs),
+    /// Describe an animation file, a feed or a recording
+    Inspect(InspectArgs),
+    /// Time the standard scene, writing every pose to a feed
+    Bench(BenchArgs),
+    /// Print a commented config
+    Init(InitArgs),
+}
+
+#[derive(Args)]
+pub(super) struct RunArgs {
+    /// Clips of one hierarchy, which the characters loop in turn [default: the standard scene]
+    #[arg(id = "input", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// How many characters [default: 10000 for the standard scene, 1000 for files]
+    #[arg(long, value_name = "N")]
+    pub characters: Option<NonZeroUsize>,
+    /// How many fixed steps to run
+    #[arg(long, value_name = "N", conflicts_with = "seconds")]
+    pub steps: Option<u64>,
+    /// How much time to simulate [default: 5, or until Ctrl-C with --realtime and no --out]
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    pub seconds: Option<f64>,
+    /// Record every step into this folder, as .npy files
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Publish every step into this memory-mapped ring, for other processes to read
+    #[arg(long, value_name = "FILE")]
+    pub feed: Option<PathBuf>,
+    /// Keep pace with the wall clock, instead of running flat out
+    #[arg(long)]
+    pub realtime: bool,
+    /// Decides the characters' headings and start times
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Play only this clip
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub clip: Option<String>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+    #[command(flatten)]
+    pub import: ImportArgs,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+}
+
+#[derive(Args)]
+pub(super) struct BakeArgs {
+    /// An animation file
+    #[arg(id = "input", value_name = "FILE")]
+    pub file: PathBuf,
+    /// The .npy file to write: float32 frames × joints × 8, in world space
+    #[arg(short, long, value_name = "OUT")]
+    pub out: PathBuf,
+    /// Frames per second to write [default: the clip's own]
+    #[arg(long, value_name = "HZ", value_parser = rate, allow_negative_numbers = true)]
+    pub rate: Option<f64>,
+    /// The clip to bake [default: the first]
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub clip: Option<String>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+    #[command(flatten)]
+    pub import: ImportArgs,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+}
+
+#[derive(Args)]
+pub(super) struct InspectArgs {
+    /// An animation file, a feed, or a recording's folder
+    #[arg(id = "input", value_name = "FILE")]
+    pub file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub import: ImportArgs,
+}
+
+#[derive(Args)]
+pub(super) struct BenchArgs {
+    /// How many characters
+    #[arg(long, value_name = "N", default_value = "10000")]
+    pub characters: NonZeroUsize,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+}
+
+#[derive(Args)]
+pub(super) struct InitArgs {
+    /// Fit the config to this file's skeleton [default: the standard scene's]
+    #[arg(id = "input", value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+    #[command(flatten)]
+    pub import: ImportArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+pub(super) struct SettingsArgs {
+    /// A TOML config, as `init` prints. Without one, chains and regions are guessed from names
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Change one setting, such as simulation.fixed_rate_hz=120. In a list, follow_through.KEY
+    /// changes every entry and follow_through.0.KEY the first. Repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// A follow-through chain of 8 frames, in place of the configured or guessed ones. Repeatable
+    #[arg(long, num_args = 2, value_names = ["ANCHOR", "TIP"])]
+    pub chain: Vec<String>,
+    /// Source poses only: no secondary motion and no analysis
+    #[arg(long)]
+    pub no_secondary: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading files")]
+pub(super) struct ImportArgs {
+    /// The unit of length: m, dm, cm, mm, in, cmu, or a number of metres [default: detected]
+    #[arg(long, requires = "input")]
+    pub unit: Option<Unit>,
+    /// The up axis [default: detected]
+    #[arg(long, value_name = "y|z", requires = "input")]
+    pub up: Option<Up>,
+    /// The file's axis that the rest pose faces, such as z or -y [default: from the hips]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true, requires = "input")]
+    pub forward: Option<Axis>,
+    /// Frames per second, in place of the file's
+    #[arg(long, value_name = "F", value_parser = rate, allow_negative_numbers = true, requires = "input")]
+    pub fps: Option<f64>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Speed (results are the same)")]
+pub(super) struct MachineArgs {
+    /// How many threads [default: one per core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// The instruction set
+    #[arg(long, value_enum, default_value_t = SimdChoice::Auto)]
+    pub simd: SimdChoice,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum SimdChoice {
+    Auto,
+    Avx512,
+    Avx2,
+    Portable,
+}
+
+fn number_within(text: &str, min: f64, max: f64) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|number| (min..=max).contains(number));
+    number.ok_or_else(|| format!("expected a number from {min} to {max}"))
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    number_within(text, 0.0, 1e9)
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    number_within(text, 1e-3, 1e5)
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
+    Ok((key.trim().to_owned(), value.trim().to_owned()))
+}

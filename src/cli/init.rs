@@ -1,0 +1,83 @@
+//! `afterswing init`.
+
+use toml::{Table, Value};
+
+use super::args::InitArgs;
+use super::console;
+use crate::settings::Config;
+use crate::settings::schema::{Key, Setting};
+use crate::{Crowd, Result};
+
+const WIDTH: usize = 100;
+const PREAMBLE: &str = "\
+# Settings for afterswing, for use with --config. Lengths are metres, times seconds and angles
+# degrees. A line that is commented out shows the value in effect.";
+
+pub(super) fn init(args: &InitArgs) -> Result<()> {
+    let rig = args.import.rig(args.file.as_slice())?;
+    let draft = args.settings.draft(args.file.as_ref().map(|_| rig.skeleton()))?;
+    let config = draft.resolve()?;
+    // What is printed must be usable.
+    Crowd::new(&rig, &config, 1)?;
+
+    let (resolved, examples) = (config.to_table(), Config::with_one_of_each().to_table());
+    let mut lines = vec![PREAMBLE.to_owned()];
+    for key in Config::KEYS {
+        let stated = draft.0.get(key.name);
+        lines.push(String::new());
+        match &resolved[key.name] {
+            Value::Table(table) => {
+                lines.extend([comment(key.doc), format!("[{}]", key.name)]);
+                lines.extend(explain(key.keys, table, stated));
+            }
+            Value::Array(entries) => list(&mut lines, key, entries, stated, &examples[key.name][0]),
+            value => lines.extend(explain_key(key, value, stated.is_some())),
+        }
+    }
+    console::print(lines.join("\n"))
+}
+
+/// A list's first entry explains every key, and the others show only what was stated.
+fn list(
+    lines: &mut Vec<String>,
+    key: &Key,
+    entries: &[Value],
+    stated: Option<&Value>,
+    example: &Value,
+) {
+    let header = format!("[[{}]]", key.name);
+    let first = entries.first().unwrap_or(example).as_table().cloned().unwrap_or_default();
+    lines.push(comment(key.doc));
+    lines.push(if entries.is_empty() { format!("# {header}") } else { header.clone() });
+    lines.extend(explain(key.keys, &first, stated.and_then(|entries| entries.get(0))));
+    let stated = stated.and_then(Value::as_array).into_iter().flatten();
+    for entry in stated.skip(1).filter_map(Value::as_table) {
+        lines.extend([String::new(), header.clone()]);
+        lines.extend(entry.iter().map(|(name, value)| format!("{name} = {value}")));
+    }
+}
+
+fn explain(keys: &[Key], values: &Table, stated: Option<&Value>) -> Vec<String> {
+    let is_stated = |key: &Key| stated.is_some_and(|table| table.get(key.name).is_some());
+    keys.iter().flat_map(|key| explain_key(key, &values[key.name], is_stated(key))).collect()
+}
+
+fn explain_key(key: &Key, value: &Value, stated: bool) -> [String; 2] {
+    let allowed = key.allowed().map_or(String::new(), |allowed| format!(" ({allowed})"));
+    let hidden = if stated { "" } else { "# " };
+    [comment(&format!("{}{allowed}", key.doc)), format!("{hidden}{} = {value}", key.name)]
+}
+
+/// Two hashes, so that prose stands apart from settings that are commented out.
+fn comment(text: &str) -> String {
+    let (mut wrapped, mut column) = ("##".to_owned(), 2);
+    for word in text.split_whitespace() {
+        if column + 1 + word.len() > WIDTH {
+            wrapped.push_str("\n##");
+            column = 2;
+        }
+        wrapped.extend([" ", word]);
+        column += 1 + word.len();
+    }
+    wrapped
+}

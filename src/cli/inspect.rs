@@ -1,0 +1,134 @@
+//! `afterswing inspect`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::args::InspectArgs;
+use super::console::{self, count, rounded};
+use super::setup::{describe_cuts, describe_facing, describe_parts};
+use crate::crowd::output::CHANNELS;
+use crate::settings::{Channel, Config};
+use crate::{CharacterId, FeedReader, Recording, Result, Rig, Schema, WriterState, feed};
+
+/// Joints deeper than this are indented no further.
+const MAX_INDENT: usize = 24;
+
+pub(super) fn inspect(args: &InspectArgs) -> Result<()> {
+    if args.file.is_dir() {
+        inspect_recording(&args.file, args.json)
+    } else if feed::is_feed(&args.file) {
+        inspect_feed(&args.file, args.json)
+    } else {
+        inspect_animation(args)
+    }
+}
+
+fn inspect_animation(args: &InspectArgs) -> Result<()> {
+    let asset = args.import.load(&args.file)?;
+    let (skeleton, guess) = (&asset.skeleton, Config::guess(&asset.skeleton)?);
+    let rig = Rig::new(skeleton.clone(), asset.clips.clone())?;
+    let cuts = (0..asset.clips.len()).map(|clip| rig.cuts(clip)).collect::<Result<Vec<_>>>()?;
+    let clips = asset.clips.iter().zip(&cuts);
+    if args.json {
+        let parent = |parent: Option<usize>| parent.map_or(-1, |parent| parent as i64);
+        let joints = skeleton.joints().iter();
+        return console::print_json(&json!({
+            "joints": Value::from_iter(joints.map(|it| json!({ "name": it.name, "parent": parent(it.parent) }))),
+            "clips": Value::from_iter(clips.map(|(clip, cuts)| json!({
+                "name": clip.name(),
+                "frames": clip.frames().len(),
+                "fps": clip.fps(),
+                "duration": clip.duration(),
+                "cuts": cuts,
+            }))),
+            "unit": asset.unit.metres(),
+            "unit_name": asset.unit.to_string(),
+            "unit_uncertain": asset.unit_uncertain,
+            "up": asset.up.to_string(),
+            "facing": describe_facing(skeleton),
+            "chains": Value::from_iter(guess.follow_through.iter().map(|it| json!([it.anchor_bone, it.falloff_bone]))),
+            "regions": Value::from_iter(guess.region.iter().map(|it| json!([it.base_bone, it.tip_bone]))),
+            "warnings": asset.warnings,
+        }));
+    }
+
+    let mut rows = vec![("read as", args.import.describe(&asset))];
+    for (index, (clip, cuts)) in clips.enumerate() {
+        let (name, frames) = (clip.name(), count(clip.frames().len(), "frame"));
+        let (fps, seconds, cuts) = (rounded(clip.fps()), clip.duration(), describe_cuts(cuts));
+        rows.push((
+            "clip",
+            format!("{index}: {name}, {frames} at {fps} fps, {seconds:.2} s, {cuts}"),
+        ));
+    }
+    let (chains, regions) = describe_parts(&guess);
+    rows.extend([("likely chains", chains), ("likely regions", regions)]);
+    rows.push(("joints", skeleton.len().to_string()));
+    console::print_fields(&rows)?;
+    skeleton.names().enumerate().try_for_each(|(index, name)| {
+        let indent = 2 * skeleton.lineage(index).take(MAX_INDENT).count();
+        console::print(format_args!("{index:4}{:indent$}{name}", ""))
+    })
+}
+
+fn inspect_feed(path: &Path, json: bool) -> Result<()> {
+    let mut feed = FeedReader::open(path)?;
+    let writer = match feed.writer()? {
+        WriterState::Live => "live",
+        WriterState::Finished => "finished",
+        WriterState::Dead => "dead",
+        WriterState::Restarted => "restarted",
+    };
+    // A quick writer can overtake a look or two.
+    let latest = (0..16).find_map(|_| {
+        feed.view_latest(|view| {
+            (view.step(), view.ids().iter().filter(|&id| id != CharacterId::NONE).count())
+        })
+    });
+    let state = json!({
+        "kind": "feed",
+        "writer": writer,
+        "frames": feed.published(),
+        "slots": feed.slots(),
+        "latest_step": latest.map(|(step, _)| step),
+        "alive": latest.filter(|_| feed.has(Channel::Id)).map(|(_, alive)| alive),
+    });
+    print_output(state, feed.schema(), |channel| feed.has(channel), json)
+}
+
+fn inspect_recording(path: &Path, json: bool) -> Result<()> {
+    let recording = Recording::open(path)?;
+    let (frames, complete) = (recording.frames().len(), recording.is_complete());
+    let state = json!({ "kind": "recording", "frames": frames, "complete": complete });
+    print_output(state, recording.schema(), |channel| recording.has(channel), json)
+}
+
+/// Prints `state`, and what the frames hold.
+fn print_output(
+    mut state: Value,
+    schema: &Schema,
+    has: impl Fn(Channel) -> bool,
+    json: bool,
+) -> Result<()> {
+    state["characters"] = schema.characters.into();
+    state["fixed_rate_hz"] = schema.fixed_rate_hz.into();
+    state["every_nth_step"] = schema.every_nth_step.into();
+    state["channels"] = CHANNELS.into_iter().filter(|&it| has(it)).map(Channel::name).collect();
+    state["regions"] = schema.regions.clone().into();
+    state["joints"] = if json { schema.joints.clone().into() } else { schema.joints.len().into() };
+    if json {
+        return console::print_json(&state);
+    }
+    let fields = state.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    console::print_fields(&Vec::from_iter(fields.map(|(key, value)| (key.as_str(), plain(value)))))
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) if items.is_empty() => "none".to_owned(),
+        Value::Array(items) => Vec::from_iter(items.iter().map(plain)).join(", "),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,39 @@
+//! The command line. Results go to stdout; progress, notes and warnings to stderr.
+
+mod args;
+mod bake;
+mod bench;
+mod console;
+mod init;
+mod inspect;
+mod run;
+mod setup;
+mod timings;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::Error;
+use args::{Cli, Command};
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
+        Command::Bake(args) => bake::bake(&args),
+        Command::Inspect(args) => inspect::inspect(&args),
+        Command::Bench(args) => bench::bench(&args),
+        Command::Init(args) => init::init(&args),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading has what they wanted.
+        Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            console::note(format_args!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! From the shared flags to a rig, a config and a thread pool.
+
+use std::path::{Path, PathBuf};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use toml::{Table, Value};
+
+use super::args::{ImportArgs, MachineArgs, SettingsArgs, SimdChoice};
+use super::console;
+use crate::error::require;
+use crate::rig::facing::Facing;
+use crate::settings::{Config, Draft};
+use crate::{Asset, Crowd, Error, ImportOptions, Result, Rig, Simd, Skeleton, scene};
+
+/// The history of a chain that is given with `--chain`.
+const CHAIN_FRAMES: i64 = 8;
+/// Far more threads than cores only exhaust the system.
+const MAX_THREADS: usize = 1024;
+
+impl ImportArgs {
+    /// Reads a file, and passes on its warnings.
+    pub fn load(&self, path: &Path) -> Result<Asset> {
+        let Self { unit, up, forward, fps } = *self;
+        let asset = Asset::load(path, &ImportOptions { unit, up, forward, fps })?;
+        for warning in &asset.warnings {
+            console::warn(format_args!("{}: {warning}", path.display()));
+        }
+        if asset.unit_uncertain {
+            console::note("  --unit states the unit");
+        }
+        Ok(asset)
+    }
+
+    /// One rig for all `paths`, or the standard one for none. It says what it assumed.
+    pub fn rig(&self, paths: &[PathBuf]) -> Result<Rig> {
+        let mut all: Option<Asset> = None;
+        let mut assumptions = Vec::new();
+        for path in paths {
+            let asset = self.load(path)?;
+            let assumed = self.describe(&asset);
+            assumptions.extend(std::iter::repeat_n((path, assumed), asset.clips.len()));
+            match &mut all {
+                None => all = Some(asset),
+                Some(all) => all.append(asset).map_err(|error| {
+                    Error::file(
+                        path,
+                        format!("cannot share a crowd with {}: {error}", paths[0].display()),
+                    )
+                })?,
+            }
+        }
+        let Some(all) = all else { return Ok(scene::standard_rig()) };
+        let rig = all.into_rig()?;
+        for (clip, (path, assumed)) in assumptions.into_iter().enumerate() {
+            let cuts = describe_cuts(&rig.cuts(clip)?);
+            console::note(format_args!("{}: {assumed}; {cuts}", path.display()));
+        }
+        Ok(rig)
+    }
+
+    pub fn describe(&self, asset: &Asset) -> String {
+        let source = |stated: bool| if stated { "given" } else { "detected" };
+        let (unit, up) = (source(self.unit.is_some()), source(self.up.is_some()));
+        let facing = describe_facing(&asset.skeleton);
+        format!("unit {} ({unit}), {} up ({up}), facing {facing}", asset.unit, asset.up)
+    }
+}
+
+pub(super) fn describe_facing(skeleton: &Skeleton) -> &'static str {
+    match (skeleton.stated_forward(), Facing::of(skeleton).hips) {
+        (Some(_), _) => "as given",
+        (None, Some(_)) => "from the hips",
+        (None, None) => "the rest pose's +Z",
+    }
+}
+
+pub(super) fn describe_cuts(cuts: &[usize]) -> String {
+    const SHOWN: usize = 10;
+    let frames: Vec<_> = cuts.iter().take(SHOWN).map(usize::to_string).collect();
+    match cuts.len() {
+        0 => "no cuts".to_owned(),
+        1 => format!("a cut into frame {}", frames[0]),
+        ..=SHOWN => format!("cuts into frames {}", frames.join(", ")),
+        all => format!("cuts into frames {} and {} more", frames.join(", "), all - SHOWN),
+    }
+}
+
+/// The index of the clip that `--clip` names.
+pub(super) fn choose_clip(rig: &Rig, choice: &str) -> Result<usize> {
+    rig.find_clip(choice).or_else(|unknown| {
+        let index = choice.parse().map_err(|_| unknown)?;
+        rig.check_clip(index).map(|()| index)
+    })
+}
+
+impl SettingsArgs {
+    /// The stated settings. `from_file` is the skeleton to guess from; the standard one has its own.
+    pub fn draft(&self, from_file: Option<&Skeleton>) -> Result<Draft> {
+        let mut draft = match (&self.config, from_file) {
+            (Some(path), _) => Draft::load(path)?,
+            (None, Some(skeleton)) => Draft::guess(skeleton),
+            (None, None) => scene::standard_draft(),
+        };
+        if !self.chain.is_empty() {
+            let chain = |[anchor, tip]: &[String; 2]| {
+                let keys = ["anchor_bone", "falloff_bone", "num_frames"].map(str::to_owned);
+                let values = [anchor.as_str().into(), tip.as_str().into(), CHAIN_FRAMES.into()];
+                Value::Table(Table::from_iter(keys.into_iter().zip(values)))
+            };
+            let chains = self.chain.as_chunks().0.iter().map(chain).collect();
+            draft.0.insert("follow_through".to_owned(), Value::Array(chains));
+        }
+        self.set.iter().try_for_each(|(key, value)| draft.set(key, value))?;
+        if self.no_secondary {
+            draft.resolve()?;
+            draft.0.retain(|table, _| ["simulation", "output"].contains(&table));
+        }
+        Ok(draft)
+    }
+
+    /// The resolved settings. What was guessed is printed.
+    pub fn config(&self, from_file: Option<&Skeleton>) -> Result<Config> {
+        let config = self.draft(from_file)?.resolve()?;
+        if from_file.is_some() && self.config.is_none() && !self.no_secondary {
+            let (chains, regions) = describe_parts(&config);
+            if self.chain.is_empty() {
+                console::note(format_args!("guessed chains: {chains}"));
+            }
+            console::note(format_args!("guessed regions: {regions}"));
+        }
+        Ok(config)
+    }
+}
+
+/// A config's chains and its regions, each as a line.
+pub(super) fn describe_parts(config: &Config) -> (String, String) {
+    let line = |ends: Vec<(&String, &String)>| {
+        let parts: Vec<_> = ends.iter().map(|(top, bottom)| format!("{top} > {bottom}")).collect();
+        if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
+    };
+    (
+        line(config.follow_through.iter().map(|it| (&it.anchor_bone, &it.falloff_bone)).collect()),
+        line(config.region.iter().map(|it| (&it.base_bone, &it.tip_bone)).collect()),
+    )
+}
+
+impl MachineArgs {
+    pub fn simd(&self) -> Simd {
+        match self.simd {
+            SimdChoice::Auto => Simd::widest(),
+            SimdChoice::Avx512 => Simd::Avx512,
+            SimdChoice::Avx2 => Simd::Avx2,
+            SimdChoice::Portable => Simd::Portable,
+        }
+    }
+
+    pub fn pool(&self) -> Result<ThreadPool> {
+        let threads = self.threads.map_or(0, |threads| threads.get().into());
+        require!(threads <= MAX_THREADS, "{threads} threads are past the limit of {MAX_THREADS}");
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map_err(|error| Error::Limit(format!("cannot start threads: {error}")))
+    }
+
+    /// An empty crowd on the chosen instruction set. Its warnings are printed.
+    pub fn crowd(&self, rig: &Rig, config: &Config, capacity: usize) -> Result<Crowd> {
+        let mut crowd = Crowd::new(rig, config, capacity)?;
+        crowd.set_simd(self.simd())?;
+        crowd.warnings().iter().for_each(console::warn);
+        Ok(crowd)
+    }
+}

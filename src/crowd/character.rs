@@ -1,0 +1,166 @@
+//! The part of a character that is scalar: its root, its clips and what is pending for it.
+
+use serde::{Deserialize, Serialize};
+
+use super::playback::{Playback, Stride};
+use super::supplied::{Place, SuppliedPose, SuppliedRoot};
+use super::{CharacterId, Play};
+use crate::settings::SimulationSettings;
+use crate::{Rig, Root};
+
+/// A new character: where it stands, how large it is and what it plays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Spawn {
+    pub(super) root: Root,
+    pub(super) scale: f32,
+    pub(super) play: Play,
+}
+
+impl Spawn {
+    /// At `root`, at scale 1, looping the rig's first clip.
+    pub fn at(root: Root) -> Self {
+        Self { root, scale: 1.0, play: Play::clip(0) }
+    }
+
+    /// Scales the pose, the clips' travel and the linear thresholds.
+    pub fn scale(self, scale: f32) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Plays this instead.
+    pub fn playing(self, play: Play) -> Self {
+        Self { play, ..self }
+    }
+}
+
+/// How much work a character gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Detail {
+    /// Everything that is configured.
+    Full,
+    /// It moves and animates, with no secondary motion and no analysis.
+    PoseOnly,
+    /// Its clip and root stand still, and it shows its source pose. It costs next to nothing.
+    Asleep,
+}
+
+/// What a teleport does to secondary motion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Teleport {
+    /// History is dropped, and the next step shows the source pose.
+    ResetHistory,
+    /// History moves and turns with the character, as if nothing had happened.
+    CarryHistory,
+}
+
+/// What the next step has to know about calls since the last.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Pending {
+    /// Its lane holds no usable history.
+    pub fresh: bool,
+    pub teleported: bool,
+    pub cut: bool,
+    pub gap: bool,
+}
+
+/// What only some characters have. It is boxed to keep the rest small.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Controls {
+    pub root: Option<SuppliedRoot>,
+    pub pose: Option<SuppliedPose>,
+    /// The caller's response weight for each module. Missing ones are 0.
+    pub responses: Vec<f32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Character {
+    id: u64,
+    pub root: Place,
+    pub scale: f32,
+    pub playback: Playback,
+    pub pending: Pending,
+    pub controls: Option<Box<Controls>>,
+    /// While it sleeps: how many slots of the ring do not show it yet.
+    #[serde(skip)]
+    pub unpublished: u8,
+}
+
+impl Character {
+    pub fn new(id: CharacterId, root: Place, spawn: &Spawn, rig: &Rig) -> Self {
+        Self {
+            id: id.to_bits(),
+            root,
+            scale: spawn.scale,
+            playback: Playback::new(&spawn.play, rig),
+            pending: Pending { fresh: true, ..Pending::default() },
+            controls: None,
+            unpublished: 0,
+        }
+    }
+
+    #[inline]
+    pub fn id(&self) -> CharacterId {
+        CharacterId::from_bits(self.id)
+    }
+
+    pub fn controls_mut(&mut self) -> &mut Controls {
+        self.controls.get_or_insert_default()
+    }
+
+    #[inline]
+    pub fn supplied_root(&self) -> Option<&SuppliedRoot> {
+        self.controls.as_ref()?.root.as_ref()
+    }
+
+    #[inline]
+    pub fn supplied_pose(&self) -> Option<&SuppliedPose> {
+        self.controls.as_ref()?.pose.as_ref()
+    }
+
+    /// Plays `seconds` of its clips, and moves the root to where it is at `time`.
+    #[inline]
+    pub fn advance(
+        &mut self,
+        seconds: f64,
+        time: f64,
+        rig: &Rig,
+        settings: &SimulationSettings,
+    ) -> Stride {
+        let playing = if self.supplied_pose().is_some() { 0.0 } else { seconds };
+        let stride = self.playback.advance(playing, rig);
+        if let Some(supplied) = self.supplied_root() {
+            self.root = supplied.at(time, settings);
+        } else {
+            let Place { position, rotation } = &mut self.root;
+            *position += *rotation * (stride.travel.position() * f64::from(self.scale));
+            let turned = *rotation * stride.travel.rotation();
+            // One Newton step is enough to stop a product of unit quaternions from drifting.
+            *rotation = turned * (1.5 - 0.5 * turned.length_squared());
+        }
+        stride
+    }
+
+    /// Puts the root at `place` as of `time`, with no way there. Any velocity carries on from it.
+    pub fn place(&mut self, place: Place, time: f64) {
+        self.root = place;
+        if let Some(supplied) = self.controls.as_mut().and_then(|controls| controls.root.as_mut()) {
+            let velocity = supplied.velocity;
+            *supplied = SuppliedRoot::resting(place, time);
+            supplied.velocity = velocity;
+        }
+    }
+
+    /// Gives newly supplied samples the time of the frame's end.
+    pub fn stamp(&mut self, now: f64, settings: &SimulationSettings) {
+        let Some(controls) = &mut self.controls else { return };
+        if let Some(root) = &mut controls.root {
+            root.stamp(now, settings);
+        }
+        if let Some(pose) = &mut controls.pose {
+            self.pending.gap |= pose.stamp(now, settings);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Turns frames of any length into whole fixed steps.
+
+use serde::{Deserialize, Serialize};
+
+use crate::settings::SimulationSettings;
+
+/// The share of a step by which a sum of rounded frame times may fall short and still count.
+const SLACK: f64 = 1e-4;
+
+/// What one call to [`Crowd::advance`](super::Crowd::advance) did.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Advance {
+    /// Fixed steps run.
+    pub steps: u32,
+    /// Seconds that were dropped, because catching up would have passed the substep limit.
+    pub dropped_seconds: f64,
+    /// The share of a step that has passed since the last one, 0 to 1. A renderer blends the
+    /// previous frame toward the latest by this much.
+    pub alpha: f64,
+}
+
+/// Times are seconds of the caller's frames, dropped ones included.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Clock {
+    /// The end of the latest frame.
+    pub now: f64,
+    /// Time that no step has consumed yet. Kept apart from `now`, so it never loses precision.
+    pub backlog: f64,
+    /// Steps run.
+    pub steps: u64,
+}
+
+impl Clock {
+    /// Adds a frame, and says how many steps are due.
+    pub fn admit(&mut self, seconds: f64, settings: &SimulationSettings) -> Advance {
+        let (step, limit) =
+            (settings.fixed_delta_seconds(), settings.sanitized_max_accumulated_time());
+        let whole_steps = |seconds: f64| (seconds / step + SLACK).floor();
+        let wanted = self.backlog + seconds;
+        self.now += seconds;
+        // A mere remainder is kept, or a limit of one step would lose time on every frame.
+        self.backlog = if whole_steps(wanted) > whole_steps(limit) { limit } else { wanted };
+        let steps = whole_steps(self.backlog);
+        Advance {
+            steps: steps as u32,
+            dropped_seconds: wanted - self.backlog,
+            alpha: settings.render_interpolation_alpha(self.backlog, steps * step),
+        }
+    }
+
+    pub fn is_plausible(&self) -> bool {
+        self.now.is_finite() && self.backlog.abs() < 2.0 && self.steps < 1 << 62
+    }
+
+    /// Consumes one step, and returns its number and the time at which it ends.
+    pub fn tick(&mut self, settings: &SimulationSettings) -> (u64, f64) {
+        self.backlog -= settings.fixed_delta_seconds();
+        self.steps += 1;
+        (self.steps - 1, self.now - self.backlog)
+    }
+}

@@ -1,0 +1,43 @@
+//! Generational ids.
+
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+/// Names a character from its spawn to its despawn, and nobody after.
+///
+/// An id means something only to the crowd that gave it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct CharacterId(u64);
+
+impl CharacterId {
+    /// What an empty row holds. It is never a character's id.
+    pub const NONE: Self = Self(0);
+
+    pub(super) fn new(row: usize, generation: u32) -> Self {
+        Self(u64::from(generation) << 32 | (row as u64 + 1))
+    }
+
+    /// The character's row in every frame, which it keeps for life.
+    #[inline]
+    pub fn row(self) -> usize {
+        (self.0 as u32).wrapping_sub(1) as usize
+    }
+
+    /// The number that files hold.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The id for a number from [`CharacterId::to_bits`] or from a file.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
+impl fmt::Display for CharacterId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}

@@ -1,0 +1,18 @@
+//! What a step publishes, and the ring of frames that it goes into.
+
+mod event;
+mod flags;
+mod frame;
+mod publisher;
+mod schema;
+mod slot;
+
+pub use event::Event;
+pub use flags::Flags;
+pub use frame::Frame;
+pub(crate) use publisher::Ring;
+pub(super) use publisher::{Publisher, Selection};
+pub use schema::Schema;
+pub(crate) use schema::{CHANNELS, dtype};
+pub(super) use slot::RowWriter;
+pub(crate) use slot::{SLOT_ALIGN, SlotLayout};

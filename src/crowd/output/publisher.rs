@@ -1,0 +1,198 @@
+//! Keeps a ring of frames up to date.
+
+use super::{Event, Frame, RowWriter, Schema, SlotLayout};
+use crate::memory::Pages;
+use crate::settings::{Channel, Config};
+use crate::{Error, Result, Skeleton, Transform};
+
+/// A ring too large for the caches is written with streaming stores.
+const CACHED_BYTES: usize = 8 << 20;
+
+/// Slots for frames, zeroed at first. Frame `f` goes into slot `f % slots`.
+pub(crate) trait Ring: Send + Sync {
+    /// The body of a frame that has been closed and not overwritten.
+    fn body(&self, frame: u64) -> &[u8];
+    /// Starts to write a frame.
+    fn open(&mut self, frame: u64) -> &mut [u8];
+    /// Declares the frame whole.
+    fn close(&mut self, frame: u64);
+}
+
+struct MemoryRing {
+    pages: Pages,
+    slots: u64,
+    bytes: usize,
+}
+
+impl Ring for MemoryRing {
+    fn body(&self, frame: u64) -> &[u8] {
+        &self.pages[(frame % self.slots) as usize * self.bytes..][..self.bytes]
+    }
+
+    fn open(&mut self, frame: u64) -> &mut [u8] {
+        &mut self.pages[(frame % self.slots) as usize * self.bytes..][..self.bytes]
+    }
+
+    fn close(&mut self, _: u64) {}
+}
+
+/// What blocks need to know to write their rows.
+pub(in crate::crowd) struct Selection {
+    /// The published joints, unless all are.
+    pub joints: Option<Vec<usize>>,
+    pub pose: bool,
+    /// For each published joint, if skinning matrices are published.
+    pub inverse_binds: Vec<[f32; 8]>,
+    pub streaming: bool,
+}
+
+pub(in crate::crowd) struct Publisher {
+    pub schema: Schema,
+    pub layout: SlotLayout,
+    pub selection: Selection,
+    pub slots: u8,
+    ring: Box<dyn Ring>,
+    /// Frames published into this ring.
+    frames: u64,
+    /// For each empty row, how many slots may still show its last holder.
+    haunted: Vec<u8>,
+    /// The rows for which that is not 0.
+    haunted_rows: Vec<u32>,
+    /// Events since the last frame, and how many more did not fit.
+    pub events: Vec<Event>,
+    pub events_dropped: u64,
+}
+
+impl Publisher {
+    /// The published joints, and the schema that describes them.
+    pub fn describe(
+        skeleton: &Skeleton,
+        config: &Config,
+        capacity: usize,
+        event_kinds: Vec<String>,
+    ) -> Result<(Vec<usize>, Schema)> {
+        let find = |name: &String| skeleton.find(name);
+        let joints = config.output.joints.iter().map(find).collect::<Result<Vec<_>>>();
+        let mut joints =
+            joints.map_err(|error| Error::setting("output.joints", error.to_string()))?;
+        if joints.is_empty() {
+            joints.extend(0..skeleton.len());
+        }
+        joints.sort_unstable();
+        joints.dedup();
+        let parent = |&joint: &usize| {
+            let mut ancestors = skeleton.lineage(joint).skip(1);
+            ancestors.find_map(|up| joints.binary_search(&up).ok()).map_or(-1, |at| at as i32)
+        };
+        let schema = Schema {
+            joints: joints.iter().map(|&joint| skeleton.joints()[joint].name.clone()).collect(),
+            parents: joints.iter().map(parent).collect(),
+            regions: config.region.iter().map(|region| region.label().to_owned()).collect(),
+            event_kinds,
+            fixed_rate_hz: config.simulation.fixed_rate_hz,
+            every_nth_step: config.output.every_nth_step,
+            characters: capacity,
+        };
+        Ok((joints, schema))
+    }
+
+    pub fn new(
+        skeleton: &Skeleton,
+        joints: Vec<usize>,
+        schema: Schema,
+        layout: SlotLayout,
+        slots: u8,
+    ) -> Result<Self> {
+        let pages = Pages::zeroed(usize::from(slots) * layout.bytes, "the crowd's frames")?;
+        let rest = skeleton.rest_pose();
+        let inverse_bind =
+            |&joint: &usize| bytemuck::cast(Transform::narrow(rest[joint].inverse()));
+        let skinned = if layout.has(Channel::Skinning) { &joints[..] } else { &[] };
+        let selection = Selection {
+            inverse_binds: skinned.iter().map(inverse_bind).collect(),
+            pose: layout.has(Channel::Pose),
+            streaming: pages.len() > CACHED_BYTES,
+            joints: (joints.len() < skeleton.len()).then_some(joints),
+        };
+        Ok(Self {
+            ring: Box::new(MemoryRing { pages, slots: slots.into(), bytes: layout.bytes }),
+            frames: 0,
+            haunted: vec![0; schema.characters],
+            haunted_rows: Vec::new(),
+            events: Vec::with_capacity(layout.max_events()),
+            events_dropped: 0,
+            schema,
+            layout,
+            selection,
+            slots,
+        })
+    }
+
+    pub fn replace_ring(&mut self, ring: Box<dyn Ring>) {
+        (self.ring, self.frames) = (ring, 0);
+    }
+
+    /// The frame that was published `age` frames before the latest.
+    pub fn frame(&self, age: u64) -> Option<Frame<'_>> {
+        let body = self.ring.body(self.frames.checked_sub(age + 1)?);
+        Some(self.layout.frame(&self.schema, body))
+    }
+
+    /// Notes that a row's holder has left, so that every slot gets the row zeroed.
+    pub fn vacate(&mut self, row: usize) {
+        self.haunted[row] = self.slots;
+        self.haunted_rows.push(row as u32);
+    }
+
+    /// Spares a row that has a new holder the zeroing.
+    pub fn occupy(&mut self, row: usize) {
+        self.haunted[row] = 0;
+        if self.haunted_rows.last() == Some(&(row as u32)) {
+            self.haunted_rows.pop();
+        }
+    }
+
+    /// Holds a step's events for the next frame.
+    pub fn add_events(&mut self, events: &[Event], dropped: u64) {
+        let kept = events.len().min(self.layout.max_events() - self.events.len());
+        self.events.extend_from_slice(&events[..kept]);
+        self.events_dropped += dropped + (events.len() - kept) as u64;
+    }
+
+    /// Starts a frame. The writer is for the rows that have a holder.
+    pub fn open(&mut self) -> (RowWriter<'_>, &Selection) {
+        let (body, rows) = (self.ring.open(self.frames), self.schema.characters);
+        self.haunted_rows.sort_unstable();
+        self.haunted_rows.dedup();
+        self.haunted_rows.retain(|&row| {
+            let (row, left) = (row as usize, &mut self.haunted[row as usize]);
+            if *left > 0 {
+                *left -= 1;
+                for range in self.layout.channels.iter().flatten().cloned() {
+                    let len = range.len() / rows;
+                    body[range][row * len..][..len].fill(0);
+                }
+            }
+            *left > 0
+        });
+        (RowWriter::new(body, &self.layout, rows), &self.selection)
+    }
+
+    /// Adds the step's number and the events, and declares the frame whole.
+    pub fn close(&mut self, step: u64) {
+        let (body, layout) = (self.ring.open(self.frames), &self.layout);
+        let events: &[u8] = bytemuck::cast_slice(&self.events);
+        body[layout.events.clone()][..events.len()].copy_from_slice(events);
+        for (range, value) in [
+            (&layout.step, step),
+            (&layout.event_count, self.events.len() as u64),
+            (&layout.events_dropped, self.events_dropped),
+        ] {
+            body[range.clone()].copy_from_slice(&value.to_le_bytes());
+        }
+        self.ring.close(self.frames);
+        self.frames += 1;
+        self.events.clear();
+        self.events_dropped = 0;
+    }
+}

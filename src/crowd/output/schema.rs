@@ -1,0 +1,64 @@
+use serde::{Deserialize, Serialize};
+
+use crate::settings::Channel;
+
+/// Every channel, in the order of its discriminant.
+pub(crate) const CHANNELS: [Channel; 7] = [
+    Channel::Pose,
+    Channel::Root,
+    Channel::Id,
+    Channel::Energy,
+    Channel::Stage,
+    Channel::Flags,
+    Channel::Skinning,
+];
+
+/// A channel's element as numpy names it, and its size in bytes.
+pub(crate) fn dtype(channel: Channel) -> (&'static str, usize) {
+    match channel {
+        Channel::Pose | Channel::Energy | Channel::Skinning => ("<f4", 4),
+        Channel::Root => ("<f8", 8),
+        Channel::Id => ("<u8", 8),
+        Channel::Stage => ("|u1", 1),
+        Channel::Flags => ("<u2", 2),
+    }
+}
+
+/// What the frames of a crowd, feed or recording hold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Schema {
+    /// The names of the published joints.
+    pub joints: Vec<String>,
+    /// For each of them, the index of its nearest published ancestor, or -1.
+    pub parents: Vec<i32>,
+    /// The regions' names.
+    pub regions: Vec<String>,
+    /// The name of each kind of event.
+    pub event_kinds: Vec<String>,
+    /// Steps per second.
+    pub fixed_rate_hz: f64,
+    /// Steps from one frame to the next.
+    pub every_nth_step: u32,
+    /// Rows per frame: the crowd's capacity.
+    pub characters: usize,
+}
+
+impl Schema {
+    /// A channel's dimensions in one frame.
+    pub(crate) fn shape(&self, channel: Channel) -> Vec<usize> {
+        let (rows, joints) = (self.characters, self.joints.len());
+        match channel {
+            Channel::Pose => vec![rows, joints, 8],
+            Channel::Root => vec![rows, 7],
+            Channel::Id | Channel::Flags => vec![rows],
+            Channel::Energy | Channel::Stage => vec![rows, self.regions.len()],
+            Channel::Skinning => vec![rows, joints, 3, 4],
+        }
+    }
+
+    /// A channel's bytes in one row.
+    pub(crate) fn row_bytes(&self, channel: Channel) -> usize {
+        self.shape(channel)[1..].iter().product::<usize>() * dtype(channel).1
+    }
+}

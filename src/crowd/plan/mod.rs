@@ -1,0 +1,129 @@
+//! A config resolved against a rig: joint indices, kernel constants and the layout of state.
+
+mod chain;
+mod regions;
+
+use afterswing_kernels::discontinuity::{ErrorLevel, Thresholds};
+
+pub(super) use chain::{ChainPlan, Solver};
+pub(super) use regions::RegionsPlan;
+
+use super::state::StateLayout;
+use crate::settings::{Config, SimulationSettings};
+use crate::{Error, Result, Rig, Skeleton};
+
+pub(super) struct Plan {
+    pub rig: Rig,
+    pub config: Config,
+    pub thresholds: Thresholds,
+    /// The joints of chains and regions.
+    pub watched: Vec<u16>,
+    pub regions: RegionsPlan,
+    /// In the order in which they are solved.
+    pub chains: Vec<ChainPlan>,
+    /// Joints whose source transform a module needs after an earlier one has changed it.
+    pub kept: Vec<usize>,
+    pub state: StateLayout,
+    pub warnings: Vec<String>,
+}
+
+/// What the parts of a plan claim as they are resolved.
+struct Builder<'a> {
+    skeleton: &'a Skeleton,
+    config: &'a Config,
+    watched: Vec<u16>,
+    kept: Vec<usize>,
+    /// For each joint, whether a module that has been planned so far changes it.
+    changed: Vec<bool>,
+    state: StateLayout,
+    warnings: Vec<String>,
+}
+
+impl Plan {
+    pub fn new(rig: &Rig, config: &Config) -> Result<Self> {
+        config.validate()?;
+        let mut builder = Builder {
+            skeleton: rig.skeleton(),
+            config,
+            watched: Vec::new(),
+            kept: Vec::new(),
+            changed: vec![false; rig.skeleton().len()],
+            state: StateLayout { continuity: 1, ..StateLayout::default() },
+            warnings: Vec::new(),
+        };
+        let regions = builder.regions()?;
+        let chains = builder.chains()?;
+        let Builder { watched, kept, mut state, warnings, .. } = builder;
+        state.watched = watched.len();
+        let thresholds = thresholds(&config.simulation, rig.skeleton().radius());
+        let (rig, config) = (rig.clone(), config.clone());
+        Ok(Self { rig, config, thresholds, watched, regions, chains, kept, state, warnings })
+    }
+}
+
+impl Builder<'_> {
+    /// The joint that the setting `table.key` names.
+    fn joint(&self, table: &str, key: &str, name: &str) -> Result<usize> {
+        let fault = |problem: String| Error::setting(format!("{table}.{key}"), problem);
+        if name.is_empty() {
+            return Err(fault("a joint's name is required".to_owned()));
+        }
+        self.skeleton.find(name).map_err(|error| fault(error.to_string()))
+    }
+
+    /// The joints from an anchor down to a tip, each given as its key and its name.
+    fn chain(&self, table: &str, anchor: (&str, &str), tip: (&str, &str)) -> Result<Vec<usize>> {
+        let (top, bottom) =
+            (self.joint(table, anchor.0, anchor.1)?, self.joint(table, tip.0, tip.1)?);
+        let fault = |problem: &str| {
+            let problem = format!("{:?} {problem} the anchor {:?}", tip.1, anchor.1);
+            Error::setting(format!("{table}.{}", tip.0), problem)
+        };
+        let joints = self.skeleton.chain(top, bottom).ok_or_else(|| fault("must descend from"))?;
+        let is_at_parent = |&joint: &usize| self.skeleton.joints()[joint].rest.position == [0.0; 3];
+        match &joints[1..] {
+            [] => Err(fault("must differ from")),
+            below if below.iter().all(is_at_parent) => {
+                Err(fault("makes a chain of no length with"))
+            }
+            _ => Ok(joints),
+        }
+    }
+
+    /// A joint's index among the watched ones.
+    fn watch(&mut self, joint: usize) -> usize {
+        self.watched.iter().position(|&known| usize::from(known) == joint).unwrap_or_else(|| {
+            self.watched.push(joint as u16);
+            self.watched.len() - 1
+        })
+    }
+}
+
+/// Takes `count` more of a piece of state, and returns the index of the first.
+fn claim(total: &mut usize, count: usize) -> usize {
+    *total += count;
+    *total - count
+}
+
+fn radians(degrees: f64) -> f32 {
+    degrees.to_radians() as f32
+}
+
+fn thresholds(settings: &SimulationSettings, radius: f64) -> Thresholds {
+    Thresholds {
+        acts: settings.reset_on_discontinuity,
+        teleport_distance: settings.component_teleport_distance_threshold() as f32,
+        teleport_angle: radians(settings.component_teleport_rotation_threshold()),
+        pose_distance: (radius * settings.pose_distance_threshold_ratio) as f32,
+        min_pose_distance: settings.minimum_pose_distance_threshold as f32,
+        pose_angle: radians(settings.pose_rotation_threshold()),
+        suppress: ErrorLevel {
+            distance_share: settings.suppress_share() as f32,
+            angle: radians(settings.source_motion_rotation_error_threshold()),
+        },
+        reset: ErrorLevel {
+            distance_share: settings.reset_share() as f32,
+            angle: radians(settings.dynamic_history_rotation_error_threshold()),
+        },
+    }
+}

@@ -1,0 +1,208 @@
+//! Where each character is in its clips, and how far that moves its root.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::require;
+use crate::math::{self, Planar};
+use crate::rig::timeline::{Moment, Timeline};
+use crate::{Result, Rig};
+
+/// How many earlier clips can be fading out at once. A further one replaces the faintest.
+pub(super) const MAX_FADING: usize = 3;
+
+/// A clip to play, and how.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Play {
+    clip: usize,
+    time: f64,
+    speed: f64,
+    looping: bool,
+    fade: f64,
+}
+
+impl Play {
+    /// Loops the rig's clip of that index, from its start, at its own speed, with no fade.
+    pub fn clip(clip: usize) -> Self {
+        Self { clip, time: 0.0, speed: 1.0, looping: true, fade: 0.0 }
+    }
+
+    /// Starts this many seconds into the clip.
+    pub fn from_time(self, seconds: f64) -> Self {
+        Self { time: seconds, ..self }
+    }
+
+    /// Scales the clip's pace, up to a thousandfold. A negative speed plays it backward.
+    pub fn speed(self, speed: f64) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Holds the last frame instead of looping.
+    pub fn once(self) -> Self {
+        Self { looping: false, ..self }
+    }
+
+    /// Crossfades from what was playing, over this many seconds.
+    pub fn fade(self, seconds: f64) -> Self {
+        Self { fade: seconds, ..self }
+    }
+
+    pub(super) fn check(&self, rig: &Rig) -> Result<()> {
+        let Self { time, speed, fade, .. } = *self;
+        require!((0.0..=1e9).contains(&time), "a start time of {time} s is outside 0 to 1e9");
+        require!((0.0..=1e9).contains(&fade), "a fade of {fade} s is outside 0 to 1e9");
+        check_speed(speed)?;
+        rig.check_clip(self.clip)
+    }
+}
+
+pub(super) fn check_speed(speed: f64) -> Result<()> {
+    require!(speed.abs() <= 1000.0, "a speed of {speed} is outside -1000 to 1000");
+    Ok(())
+}
+
+/// A position in one clip.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Cursor {
+    pub clip: u32,
+    /// Fractional.
+    pub frame: f64,
+    pub speed: f64,
+    looping: bool,
+    /// The clip's root and shot at `frame`, kept so that a step looks up only one end.
+    place: Planar,
+    shot: u32,
+}
+
+/// What a step through a clip covers.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    /// The root's motion, in its own frame before the step.
+    pub travel: Planar,
+    pub crossed_cut: bool,
+    /// Where the step ends.
+    pub moment: Moment,
+}
+
+impl Cursor {
+    fn new(play: &Play, rig: &Rig) -> Self {
+        let timeline = &rig.timelines()[play.clip];
+        let first = if play.looping { timeline.loop_start } else { 0.0 };
+        let (frame, _) = wrap((play.time * timeline.fps).max(first), play.looping, timeline);
+        let moment = timeline.locate(frame);
+        let (place, shot) = (timeline.place(moment), moment.shot);
+        Self {
+            clip: play.clip as u32,
+            frame,
+            speed: play.speed,
+            looping: play.looping,
+            place,
+            shot,
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self, seconds: f64, rig: &Rig) -> Stride {
+        let timeline = &rig.timelines()[self.clip as usize];
+        let unwrapped = self.frame + self.speed * timeline.fps * seconds;
+        let (frame, laps) = wrap(unwrapped, self.looping, timeline);
+        let moment = timeline.locate(frame);
+        let place = timeline.place(moment);
+        let (reached, crossed_cut) = match laps {
+            0 => (place, moment.shot != self.shot),
+            _ => (timeline.lap.repeated(laps) * place, timeline.lap_is_cut),
+        };
+        let travel = self.place.to(reached);
+        (self.frame, self.place, self.shot) = (frame, place, moment.shot);
+        Stride { travel, crossed_cut, moment }
+    }
+}
+
+/// Brings a frame into the clip, and counts the laps that took.
+#[inline]
+fn wrap(frame: f64, looping: bool, timeline: &Timeline) -> (f64, i64) {
+    let (start, end) = (timeline.loop_start, timeline.end);
+    if (start..end).contains(&frame) {
+        (frame, 0)
+    } else if looping && end > start {
+        let laps = ((frame - start) / (end - start)).floor();
+        ((frame - laps * (end - start)).clamp(start, end), laps as i64)
+    } else {
+        (frame.clamp(if looping { start } else { 0.0 }, end), 0)
+    }
+}
+
+/// A clip that is being faded out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Fading {
+    pub cursor: Cursor,
+    /// Its share among the fading clips.
+    weight: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Playback {
+    pub cursor: Cursor,
+    pub fading: Vec<Fading>,
+    /// Seconds of the crossfade gone by, and in all.
+    faded: f64,
+    fade: f64,
+}
+
+impl Playback {
+    pub fn new(play: &Play, rig: &Rig) -> Self {
+        Self { cursor: Cursor::new(play, rig), fading: Vec::new(), faded: 0.0, fade: 0.0 }
+    }
+
+    /// Starts a clip, and returns whether that makes the pose jump.
+    pub fn play(&mut self, play: &Play, rig: &Rig) -> bool {
+        let weight = self.weight();
+        let cursor = std::mem::replace(&mut self.cursor, Cursor::new(play, rig));
+        (self.faded, self.fade) = (0.0, play.fade);
+        if play.fade == 0.0 {
+            self.fading.clear();
+            return true;
+        }
+        self.fading.iter_mut().for_each(|fading| fading.weight *= 1.0 - weight);
+        self.fading.push(Fading { cursor, weight });
+        self.fading.retain(|fading| fading.weight > 0.0);
+        self.fading.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        self.fading.truncate(MAX_FADING);
+        let total: f64 = self.fading.iter().map(|fading| fading.weight).sum();
+        self.fading.iter_mut().for_each(|fading| fading.weight /= total);
+        false
+    }
+
+    /// The current clip's share of the pose.
+    fn weight(&self) -> f64 {
+        if self.fading.is_empty() { 1.0 } else { math::smoothstep(self.faded / self.fade) }
+    }
+
+    /// The share with which fading clip `layer` blends into the mix of those before it.
+    pub fn share(&self, layer: usize) -> f64 {
+        let weight = self.weight();
+        let so_far: f64 = self.fading[..=layer].iter().map(|fading| fading.weight).sum();
+        self.fading[layer].weight * (1.0 - weight) / (weight + so_far * (1.0 - weight))
+    }
+
+    /// The moment returned is the current clip's.
+    #[inline]
+    pub fn advance(&mut self, seconds: f64, rig: &Rig) -> Stride {
+        let stride = self.cursor.advance(seconds, rig);
+        if self.fading.is_empty() { stride } else { self.advance_fade(stride, seconds, rig) }
+    }
+
+    /// Blends local travels, so that clips which face differently do not drift sideways.
+    fn advance_fade(&mut self, mut stride: Stride, seconds: f64, rig: &Rig) -> Stride {
+        self.faded += seconds;
+        if self.faded >= self.fade {
+            self.fading.clear();
+        }
+        for layer in 0..self.fading.len() {
+            let older = self.fading[layer].cursor.advance(seconds, rig);
+            stride.travel = stride.travel.lerp(older.travel, self.share(layer));
+            stride.crossed_cut |= older.crossed_cut;
+        }
+        stride
+    }
+}

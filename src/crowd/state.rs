@@ -1,0 +1,80 @@
+//! The part of a block that is lanes: one run of columns, cut into typed pieces.
+
+use afterswing_kernels::discontinuity::{Continuity, Watched};
+use afterswing_kernels::energy::Energies;
+use afterswing_kernels::follow_through::DirectionState;
+use afterswing_kernels::smoothing::RegionMotion;
+use afterswing_kernels::{Column, QuatColumn, Vec3Column};
+use glam::DQuat;
+
+use crate::math;
+
+macro_rules! block_state {
+    ($($(#[$doc:meta])* $piece:ident: $type:ty,)*) => {
+        /// How many of each piece a block has. What is not configured has none.
+        #[derive(Clone, Debug, Default)]
+        pub(super) struct StateLayout {
+            $(pub $piece: usize,)*
+        }
+
+        /// A block's state.
+        pub(super) struct State<'a> {
+            $($(#[$doc])* pub $piece: &'a mut [$type],)*
+        }
+
+        impl StateLayout {
+            pub fn columns(&self) -> usize {
+                (0 $(+ self.$piece * size_of::<$type>())*) / size_of::<Column>()
+            }
+
+            #[inline]
+            pub fn cut<'a>(&self, mut columns: &'a mut [Column]) -> State<'a> {
+                let mut take = |bytes: usize| {
+                    let piece = columns.split_off_mut(..bytes / size_of::<Column>());
+                    piece.expect("a block holds all of its layout")
+                };
+                State {
+                    $($piece: bytemuck::cast_slice_mut(take(self.$piece * size_of::<$type>())),)*
+                }
+            }
+        }
+    };
+}
+
+// In the order of a step, so that the hardware prefetcher sees one stream.
+block_state! {
+    watched: Watched,
+    continuity: Continuity,
+    /// Regions' motion in model axes.
+    model_motions: RegionMotion,
+    /// Regions' motion in world axes.
+    world_motions: RegionMotion,
+    energies: Energies,
+    /// The ring of root travel.
+    travels: Vec3Column,
+    model_directions: DirectionState,
+    world_directions: DirectionState,
+    model_positions: Vec3Column,
+    world_positions: Vec3Column,
+    model_rotations: QuatColumn,
+    world_rotations: QuatColumn,
+}
+
+impl State<'_> {
+    /// Turns all of a lane's state that is in world axes.
+    pub fn turn_lane(&mut self, lane: usize, turn: DQuat) {
+        let vectors = (self.watched.iter_mut().map(|joint| &mut joint.travel))
+            .chain(self.world_motions.iter_mut().flat_map(RegionMotion::vectors))
+            .chain(self.world_directions.iter_mut().map(|guard| &mut guard.recent))
+            .chain(&mut *self.travels)
+            .chain(&mut *self.world_positions);
+        for vector in vectors {
+            vector
+                .set_lane(lane, math::narrow_vector(turn * math::widen_vector(vector.lane(lane))));
+        }
+        for rotation in &mut *self.world_rotations {
+            let turned = turn * math::widen_rotation(rotation.lane(lane));
+            rotation.set_lane(lane, math::narrow_rotation(turned));
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Running the follow-through chains.
+
+use afterswing_kernels::Column;
+use afterswing_kernels::follow_through::{
+    Apply, ComponentSolve, Gain, History, LeafDelay, Strength, Trail, Transfer, WorldSolve,
+};
+use afterswing_kernels::smoothing::Frame;
+
+use super::{Lanes, Scratch, Seats, Step};
+use crate::crowd::plan::{ChainPlan, Solver};
+use crate::crowd::state::State;
+
+impl Step<'_> {
+    pub(super) fn gather_responses(&self, seats: &Seats, scratch: &mut Scratch) {
+        scratch.responses.fill(Column::default());
+        for (lane, seat) in seats.iter().enumerate() {
+            let Some(controls) = seat.as_ref().and_then(|it| it.controls.as_ref()) else {
+                continue;
+            };
+            for (column, &weight) in scratch.responses.iter_mut().zip(&controls.responses) {
+                column.0[lane] = weight;
+            }
+        }
+    }
+
+    /// Saves the joints whose source transform is needed after a module has changed them.
+    pub(super) fn keep_source(&self, scratch: &mut Scratch) {
+        for &joint in &self.plan.kept {
+            scratch.spare[joint] = scratch.pose[joint];
+        }
+    }
+
+    pub(super) fn follow_through(
+        &self,
+        lanes: &mut Lanes,
+        state: &mut State,
+        scratch: &mut Scratch,
+    ) {
+        if !state.travels.is_empty() {
+            let (step, root, reset) = (self.number, &scratch.root, lanes.outcome.reset);
+            Trail { step, root, reset, travels: state.travels, since: &mut scratch.trail }
+                .run(self.isa);
+        }
+        let mut strength = Strength::default();
+        for chain in &self.plan.chains {
+            let directions = match chain.frame {
+                Frame::World => &mut *state.world_directions,
+                Frame::Model => &mut *state.model_directions,
+            };
+            Gain {
+                links: &chain.links,
+                frame: chain.frame,
+                drive: chain.drive,
+                response: &scratch.responses[chain.module],
+                pose_cut: chain.pose_cut.as_ref(),
+                direction: chain
+                    .direction
+                    .as_ref()
+                    .map(|(guard, at)| (guard, &mut directions[*at])),
+                outcome: lanes.outcome,
+                watched: state.watched,
+                previous: &scratch.previous,
+                strength: &mut strength,
+            }
+            .run(self.isa);
+            lanes.outcome.pose_cut |= strength.cut;
+            self.solve(chain, &strength, state, scratch);
+            let (links, followers) = (&chain.links, &chain.followers);
+            lanes.non_finite |=
+                Apply { links, followers, changes: &scratch.changes, pose: &mut scratch.pose }
+                    .run(self.isa);
+        }
+    }
+
+    /// Leaves the chain's changes in `scratch.changes`.
+    fn solve(
+        &self,
+        chain: &ChainPlan,
+        strength: &Strength,
+        state: &mut State,
+        scratch: &mut Scratch,
+    ) {
+        let Scratch { root, pose, spare: kept, changes, .. } = scratch;
+        let (positions, rotations, since) = match chain.frame {
+            Frame::World => {
+                (&mut *state.world_positions, &mut *state.world_rotations, &scratch.trail)
+            }
+            Frame::Model => {
+                (&mut *state.model_positions, &mut *state.model_rotations, &scratch.no_trail)
+            }
+        };
+        let history = History {
+            step: self.number,
+            positions: &mut positions[chain.first_position..],
+            rotations: &mut rotations[chain.first_rotation..],
+        };
+        let ChainPlan { ref links, limits, frame, parent, .. } = *chain;
+        let recorded = if chain.records_kept { &*kept } else { &*pose };
+        match chain.solver {
+            Solver::World => {
+                let base = if chain.solves_kept { &*kept } else { &*pose };
+                WorldSolve {
+                    links,
+                    limits,
+                    strength,
+                    root,
+                    since,
+                    recorded,
+                    base,
+                    history,
+                    changes,
+                }
+                .run(self.isa);
+                if chain.solves_kept {
+                    Transfer { links, from: kept, to: pose, changes }.run(self.isa);
+                }
+            }
+            Solver::Component => {
+                ComponentSolve {
+                    links,
+                    parent,
+                    limits,
+                    strength,
+                    recorded,
+                    pose,
+                    history,
+                    changes,
+                }
+                .run(self.isa);
+            }
+            Solver::LeafDelay => {
+                LeafDelay {
+                    links,
+                    frame,
+                    limits,
+                    strength,
+                    root,
+                    since,
+                    recorded,
+                    pose,
+                    history,
+                    changes,
+                }
+                .run(self.isa);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! One fixed step of one block, through every stage while it is in cache.
+
+mod analysis;
+mod chains;
+mod publish;
+mod quarantine;
+mod scratch;
+mod source;
+mod stopwatch;
+
+use afterswing_kernels::discontinuity::{Breaks, Outcome};
+use afterswing_kernels::{Column, Isa, LANES, LaneSet};
+
+pub(super) use scratch::Scratch;
+use stopwatch::Stage;
+pub(super) use stopwatch::Stopwatch;
+
+use super::Detail;
+use super::character::Character;
+use super::output::{RowWriter, Selection};
+use super::plan::Plan;
+
+/// A block's characters.
+pub(super) type Seats = [Option<Character>; LANES];
+
+/// What all blocks of a step share.
+pub(super) struct Step<'a> {
+    pub plan: &'a Plan,
+    pub isa: Isa,
+    pub number: u64,
+    /// When the step ends, on the caller's clock.
+    pub time: f64,
+    /// Whether the frame before this step was too long to be continuous.
+    pub after_gap: bool,
+    /// Where rows go, if this step is published.
+    pub output: Option<(RowWriter<'a>, &'a Selection)>,
+}
+
+/// What the stages have found out about a block's lanes.
+#[derive(Clone, Copy, Default)]
+struct Lanes {
+    occupied: LaneSet,
+    /// Lanes whose pose comes from the caller.
+    supplied: LaneSet,
+    /// Lanes in a crossfade.
+    fading: LaneSet,
+    /// Lanes that the caller teleported.
+    moved: LaneSet,
+    breaks: Breaks,
+    outcome: Outcome,
+    non_finite: LaneSet,
+}
+
+impl Step<'_> {
+    /// The order of a step. `columns` is the block's state, which only full detail has.
+    pub fn run(
+        &self,
+        detail: Detail,
+        seats: &mut Seats,
+        columns: &mut [Column],
+        scratch: &mut Scratch,
+    ) {
+        if detail == Detail::Asleep && !self.sleepers_need_publishing(seats) {
+            return;
+        }
+        scratch.stopwatch.start();
+        let mut lanes = self.advance(detail, seats, scratch);
+        scratch.stopwatch.lap(Stage::Input);
+        self.sample(detail, seats, &lanes, scratch);
+        scratch.stopwatch.lap(Stage::Sample);
+        lanes.non_finite = self.to_model_space(&lanes, scratch);
+        scratch.stopwatch.lap(Stage::ModelSpace);
+
+        if detail == Detail::Full {
+            let state = &mut self.plan.state.cut(columns);
+            lanes.outcome = self.check_continuity(&lanes, state, scratch);
+            scratch.stopwatch.lap(Stage::Discontinuity);
+            lanes.non_finite |= self.measure_regions(&lanes, state, scratch);
+            scratch.stopwatch.lap(Stage::Smoothing);
+            self.gather_responses(seats, scratch);
+            self.keep_source(scratch);
+            self.follow_through(&mut lanes, state, scratch);
+            scratch.stopwatch.lap(Stage::FollowThrough);
+        }
+
+        if (lanes.non_finite & lanes.occupied).any() {
+            self.quarantine(detail, seats, &mut lanes, columns, scratch);
+        }
+        scratch.resets += u64::from((lanes.outcome.reset & lanes.occupied).0.count_ones());
+        self.publish(detail, seats, &lanes, columns, scratch);
+        scratch.stopwatch.lap(Stage::Publish);
+    }
+}

@@ -1,0 +1,65 @@
+//! A thread's working memory. Nothing in it outlives a block, except what is counted.
+
+use afterswing_kernels::discontinuity::Placement;
+use afterswing_kernels::follow_through::Change;
+use afterswing_kernels::root::RootStep;
+use afterswing_kernels::{Column, LANES, TransformColumn, Vec3Column};
+
+use super::Stopwatch;
+use crate::Event;
+use crate::crowd::output::Selection;
+use crate::crowd::plan::Plan;
+
+/// Where in a rig's tables each lane samples.
+#[derive(Default)]
+pub(super) struct Taps {
+    pub clips: [u32; LANES],
+    pub earlier: [usize; LANES],
+    pub later: [usize; LANES],
+    pub share: Column,
+}
+
+pub(in crate::crowd) struct Scratch {
+    pub(super) root: RootStep,
+    pub(super) taps: Taps,
+    /// The pose being worked on. Its extra last joint takes the padding of sampled rows.
+    pub(super) pose: Vec<TransformColumn>,
+    /// A second pose: a crossfade's other side, then the kept source, then the published joints.
+    pub(super) spare: Vec<TransformColumn>,
+    pub(super) previous: Vec<Placement>,
+    pub(super) trail: Vec<Vec3Column>,
+    /// The trail of a chain that ignores the root: all zeros.
+    pub(super) no_trail: Vec<Vec3Column>,
+    pub(super) changes: Vec<Change>,
+    /// Each module's response weight.
+    pub(super) responses: Vec<Column>,
+    pub(super) matrices: Vec<[Column; 12]>,
+    pub events: Vec<Event>,
+    pub resets: u64,
+    pub stopwatch: Stopwatch,
+}
+
+impl Scratch {
+    pub fn new(plan: &Plan, selection: &Selection, max_events: usize) -> Self {
+        fn zeros<T: Clone + Default>(count: usize) -> Vec<T> {
+            vec![T::default(); count]
+        }
+        let longest = plan.chains.iter().map(|chain| chain.links.len()).max().unwrap_or(0);
+        let frames = plan.config.follow_through.iter().map(|chain| chain.resolved().num_frames);
+        Self {
+            root: RootStep::default(),
+            taps: Taps::default(),
+            pose: zeros(plan.rig.skeleton().len() + 1),
+            spare: zeros(plan.rig.skeleton().len() + 1),
+            previous: zeros(plan.watched.len()),
+            trail: zeros(plan.state.travels + 1),
+            no_trail: zeros(frames.max().unwrap_or(0) as usize),
+            changes: zeros(longest),
+            responses: zeros(plan.chains.len()),
+            matrices: zeros(selection.inverse_binds.len()),
+            events: Vec::with_capacity(max_events),
+            resets: 0,
+            stopwatch: Stopwatch::default(),
+        }
+    }
+}

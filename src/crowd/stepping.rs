@@ -1,0 +1,162 @@
+//! Running steps: the clock on the outside, rayon over blocks on the inside.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use afterswing_kernels::{Column, LANES};
+use rayon::prelude::*;
+
+use super::step::{Scratch, Seats, Step};
+use super::{Advance, Crowd, Detail};
+use crate::Result;
+use crate::error::require;
+
+/// Fewer blocks than this are not worth handing to another thread.
+const BLOCKS_PER_TASK: usize = 8;
+
+impl Crowd {
+    /// Lets `seconds` pass, and runs the whole fixed steps that are due.
+    ///
+    /// Roots and poses that were set since the last call count as those at the end of this frame,
+    /// and each step sees them interpolated to its own time.
+    pub fn advance(&mut self, seconds: f64) -> Result<Advance> {
+        self.advance_with(seconds, |_| Ok(()))
+    }
+
+    /// [`Crowd::advance`], with a look at the crowd after each step, as a
+    /// [`Recorder`](crate::Recorder) needs. If `after_step` fails, the remaining steps stay due.
+    pub fn advance_with(
+        &mut self,
+        seconds: f64,
+        mut after_step: impl FnMut(&Self) -> Result<()>,
+    ) -> Result<Advance> {
+        require!((0.0..=1e9).contains(&seconds), "a frame of {seconds} s is outside 0 to 1e9");
+        let settings = &self.plan.config.simulation;
+        let gap = settings.should_reset_for_pose_source_gap(0.0, seconds);
+        let advance = self.clock.admit(seconds, settings);
+        self.begin_frame();
+        for substep in 0..advance.steps {
+            self.run_step(gap && substep == 0);
+            after_step(self)?;
+        }
+        Ok(advance)
+    }
+
+    /// Lets exactly one step's time pass, and runs that step.
+    pub fn step(&mut self) {
+        let seconds = self.plan.config.simulation.fixed_delta_seconds();
+        self.clock.now += seconds;
+        self.clock.backlog += seconds;
+        self.begin_frame();
+        self.run_step(false);
+    }
+
+    /// Runs `work`, and returns the time that its steps spent in each stage, over all threads.
+    #[cfg(feature = "cli")]
+    pub(crate) fn time_stages<R>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> (R, Vec<(&'static str, std::time::Duration)>) {
+        use super::step::Stopwatch;
+        self.provide_scratch();
+        self.scratch.iter().for_each(|scratch| lock(scratch).stopwatch = Stopwatch::running());
+        let result = work(self);
+        let mut stages: Vec<_> = Stopwatch::default().totals().collect();
+        for scratch in &self.scratch {
+            let stopwatch = std::mem::take(&mut lock(scratch).stopwatch);
+            stages.iter_mut().zip(stopwatch.totals()).for_each(|(sum, (_, time))| sum.1 += time);
+        }
+        (result, stages)
+    }
+
+    /// How many characters' history the latest step reset.
+    #[cfg(feature = "cli")]
+    pub(crate) fn resets_in_last_step(&self) -> u64 {
+        self.scratch.iter().map(|scratch| lock(scratch).resets).sum()
+    }
+
+    fn begin_frame(&mut self) {
+        self.events.clear();
+        self.events_dropped = 0;
+        for id in self.unstamped.drain(..) {
+            // It may have been despawned since.
+            if let Ok(character) = self.roster.get_mut(id) {
+                character.stamp(self.clock.now, &self.plan.config.simulation);
+            }
+        }
+    }
+
+    fn provide_scratch(&mut self) {
+        let (selection, max_events) =
+            (&self.publisher.selection, self.publisher.layout.max_events());
+        // A crowd too small to split never enters rayon, and so never starts its threads.
+        let threads = if self.is_small() { 1 } else { rayon::current_num_threads() };
+        while self.scratch.len() < threads {
+            self.scratch.push(Mutex::new(Scratch::new(&self.plan, selection, max_events)));
+        }
+    }
+
+    fn is_small(&self) -> bool {
+        self.len() <= BLOCKS_PER_TASK * LANES
+    }
+
+    fn run_step(&mut self, after_gap: bool) {
+        self.roster.compact(&mut self.blocks);
+        self.provide_scratch();
+        self.scratch.iter().for_each(|scratch| lock(scratch).resets = 0);
+        let small = self.is_small();
+        let (number, time) = self.clock.tick(&self.plan.config.simulation);
+        let published = number.is_multiple_of(self.plan.config.output.every_nth_step.into());
+        let output = published.then(|| self.publisher.open());
+        let step = Step { plan: &self.plan, isa: self.simd.1, number, time, after_gap, output };
+
+        let scratch = &self.scratch;
+        let run = |detail: Detail, seats: &mut Seats, columns: &mut [Column]| {
+            let thread = rayon::current_thread_index().unwrap_or(0) % scratch.len();
+            step.run(detail, seats, columns, &mut lock(&scratch[thread]));
+        };
+        let [full, pose_only, asleep] =
+            self.roster.tiers.each_mut().map(|tier| tier.seats.as_chunks_mut().0);
+        let (stride, columns) = (self.blocks.stride, self.blocks.columns_mut());
+        let stateless = [(Detail::PoseOnly, pose_only), (Detail::Asleep, asleep)];
+        if small {
+            let blocks = full.iter_mut().zip(columns.chunks_mut(stride));
+            blocks.for_each(|(seats, columns)| run(Detail::Full, seats, columns));
+            for (detail, blocks) in stateless {
+                blocks.iter_mut().for_each(|seats| run(detail, seats, &mut []));
+            }
+        } else {
+            (full.par_iter_mut().zip(columns.par_chunks_mut(stride)))
+                .with_min_len(BLOCKS_PER_TASK)
+                .with_max_len(4 * BLOCKS_PER_TASK)
+                .for_each(|(seats, columns)| run(Detail::Full, seats, columns));
+            for (detail, blocks) in stateless {
+                let blocks = blocks.par_iter_mut().with_min_len(BLOCKS_PER_TASK);
+                blocks.for_each(|seats| run(detail, seats, &mut []));
+            }
+        }
+
+        self.collect_events();
+        if published {
+            self.publisher.close(number);
+        }
+    }
+
+    /// Sorts before it cuts the list short, so that what is kept does not depend on the threads.
+    fn collect_events(&mut self) {
+        let first = self.events.len();
+        self.scratch.iter().for_each(|scratch| self.events.append(&mut lock(scratch).events));
+        self.events[first..]
+            .sort_unstable_by_key(|event| (event.id.row(), event.region, event.kind));
+        let dropped =
+            (self.events.len() - first).saturating_sub(self.publisher.layout.max_events());
+        self.events.truncate(self.events.len() - dropped);
+        self.last_step_dropped = dropped as u64;
+        self.events_dropped += self.last_step_dropped;
+        self.publisher.add_events(&self.events[first..], self.last_step_dropped);
+    }
+}
+
+/// Scratch holds nothing that a panic could leave half-done.
+fn lock(scratch: &Mutex<Scratch>) -> MutexGuard<'_, Scratch> {
+    scratch.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,83 @@
+//! Reading input as people save it, and writing output whole or not at all.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use tempfile::{Builder, NamedTempFile};
+
+use crate::error::AtPath;
+use crate::{Error, Result};
+
+const MAX_INPUT_BYTES: u64 = 2 << 30;
+
+pub(crate) fn read_input(path: &Path) -> Result<Vec<u8>> {
+    let too_large = || Error::Limit(format!("{}: past the limit of 2 GiB a file", path.display()));
+    let file = File::open(path).at(path)?;
+    let len = file.metadata().at(path)?.len();
+    if len > MAX_INPUT_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(len as usize).at(path)?;
+    // A pipe reports no length, so the limit also holds while reading.
+    file.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).at(path)?;
+    if bytes.len() as u64 > MAX_INPUT_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Decodes UTF-8, UTF-16 or Latin-1, with or without a byte-order mark.
+pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
+        char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    };
+    match bytes {
+        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=255, 0, 1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => match std::str::from_utf8(bytes) {
+            Ok(text) => Cow::Borrowed(text),
+            Err(_) => bytes.iter().map(|&byte| char::from(byte)).collect(),
+        },
+    }
+}
+
+/// The line, counted from 1, that holds the byte at `offset`. Lines end in LF, CRLF or CR.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    let bytes = text.as_bytes();
+    let ends_line = |&at: &usize| {
+        bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+    };
+    1 + (0..offset.min(bytes.len())).filter(ends_line).count()
+}
+
+/// The folder that holds `path`, created if it is missing.
+pub(crate) fn parent_folder(path: &Path) -> Result<&Path> {
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
+    let parent = parent.unwrap_or(Path::new("."));
+    std::fs::create_dir_all(parent).at(parent)?;
+    Ok(parent)
+}
+
+/// A hidden file beside `path`, which is removed unless it is renamed.
+pub(crate) fn draft_beside(path: &Path) -> Result<NamedTempFile> {
+    // The library's own opener would make the file private to its owner.
+    let open = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
+    Builder::new().prefix(".afterswing-").make_in(parent_folder(path)?, open).at(path)
+}
+
+/// Replaces `path` in one rename, once `fill` has succeeded.
+pub(crate) fn write_whole(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let draft = draft_beside(path)?;
+    let mut writer = BufWriter::new(draft.as_file());
+    fill(&mut writer).and_then(|()| writer.flush()).at(path)?;
+    drop(writer);
+    draft.as_file().sync_all().at(path)?;
+    draft.persist(path).at(path).map(drop)
+}

@@ -1,0 +1,127 @@
+//! The HIERARCHY section.
+
+use std::collections::HashSet;
+
+use super::scanner::Scanner;
+use crate::{MAX_JOINTS, Result};
+
+/// What one number of a row means. Axes count from 0 for X.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Channel {
+    Position(usize),
+    Rotation(usize),
+}
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub offset: [f64; 3],
+    pub channels: Vec<Channel>,
+    /// The index in a row of its first channel.
+    pub column: usize,
+}
+
+/// Reads up to and including the word MOTION. Returns the joints and the length of a row.
+pub(super) fn read(
+    scanner: &mut Scanner,
+    warnings: &mut Vec<String>,
+) -> Result<(Vec<Node>, usize)> {
+    if !scanner.accept("HIERARCHY") {
+        return Err(scanner.expected("a BVH file, which starts with \"HIERARCHY\""));
+    }
+    let (mut nodes, mut columns): (Vec<Node>, usize) = (Vec::new(), 0);
+    let mut end_sites = HashSet::new();
+    // A parent link stands in for recursion, so that deep nesting cannot overflow the stack.
+    let mut open: Option<usize> = None;
+    loop {
+        let name = match open {
+            None if scanner.accept("ROOT") => scanner.name().to_owned(),
+            None if nodes.is_empty() => return Err(scanner.expected("\"ROOT\"")),
+            None if scanner.accept("MOTION") => break,
+            None => return Err(scanner.expected("\"ROOT\" or \"MOTION\"")),
+            Some(_) if scanner.accept("JOINT") => scanner.name().to_owned(),
+            Some(parent) if scanner.accept("End") => {
+                scanner.name();
+                end_sites.insert(nodes.len());
+                format!("{}_End", nodes[parent].name)
+            }
+            Some(joint) => {
+                if scanner.accept("}") {
+                    open = nodes[joint].parent;
+                } else {
+                    read_property(scanner, &mut nodes[joint], &mut columns)?;
+                }
+                continue;
+            }
+        };
+        if nodes.len() == MAX_JOINTS {
+            let problem = format!("past the limit of {MAX_JOINTS} joints");
+            return Err(scanner.error_at(scanner.offset, problem));
+        }
+        scanner.expect("{")?;
+        nodes.push(Node { name, parent: open, offset: [0.0; 3], channels: Vec::new(), column: 0 });
+        open = Some(nodes.len() - 1);
+    }
+    make_names_unique(&mut nodes, &end_sites, warnings);
+    Ok((nodes, columns))
+}
+
+fn read_property(scanner: &mut Scanner, node: &mut Node, columns: &mut usize) -> Result<()> {
+    if scanner.accept("OFFSET") {
+        for part in &mut node.offset {
+            *part = scanner.expect_number("three numbers after OFFSET")?;
+        }
+    } else if node.channels.is_empty() && scanner.accept("CHANNELS") {
+        let count = scanner.expect_number("the number of channels")?;
+        if !(0.0..=6.0).contains(&count) || count.fract() != 0.0 {
+            let problem = format!("a joint has 0 to 6 channels, not {count}");
+            return Err(scanner.error_at(scanner.offset, problem));
+        }
+        node.channels =
+            (0..count as usize).map(|_| read_channel(scanner)).collect::<Result<_>>()?;
+        node.column = *columns;
+        *columns += node.channels.len();
+    } else {
+        let wanted = format!("OFFSET, CHANNELS, JOINT, End Site or }} in {:?}", node.name);
+        return Err(scanner.expected(&wanted));
+    }
+    Ok(())
+}
+
+fn read_channel(scanner: &mut Scanner) -> Result<Channel> {
+    const NAMES: [&str; 6] =
+        ["Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation"];
+    match NAMES.iter().position(|name| scanner.accept(name)) {
+        Some(axis @ 0..3) => Ok(Channel::Position(axis)),
+        Some(index) => Ok(Channel::Rotation(index - 3)),
+        None => Err(scanner.expected("a channel such as Xposition or Zrotation")),
+    }
+}
+
+/// Numbers the repeats of a name. Names that the file gives win over those made for end sites.
+fn make_names_unique(nodes: &mut [Node], end_sites: &HashSet<usize>, warnings: &mut Vec<String>) {
+    let mut order: Vec<usize> = (0..nodes.len()).collect();
+    order.sort_by_key(|index| end_sites.contains(index));
+    let mut taken = HashSet::new();
+    order.retain(|&index| nodes[index].name.is_empty() || !taken.insert(nodes[index].name.clone()));
+    let mut renamed = Vec::new();
+    for index in order {
+        let node = &mut nodes[index];
+        let stem = if node.name.is_empty() { "joint" } else { &node.name };
+        let mut name = format!("{stem}_{index}");
+        while !taken.insert(name.clone()) {
+            name.push('_');
+        }
+        if !end_sites.contains(&index) {
+            renamed.push(name.clone());
+        }
+        node.name = name;
+    }
+    if let Some(first) = renamed.first() {
+        let count = renamed.len();
+        warnings.push(format!(
+            "joints with a repeated or empty name get their index added: {count}, from {first:?}"
+        ));
+    }
+}

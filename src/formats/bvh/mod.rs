@@ -1,0 +1,146 @@
+//! BVH, as it is really saved.
+
+mod hierarchy;
+mod motion;
+mod scanner;
+
+use std::path::Path;
+
+use glam::{DQuat, DVec3};
+
+use super::{Asset, ImportOptions, Unit, Up};
+use crate::{Clip, Joint, Result, Skeleton, Transform, math, memory};
+use hierarchy::{Channel, Node};
+use scanner::Scanner;
+
+/// Child position channels under this share of the offsets are displacements, not positions.
+const DISPLACEMENT_SHARE: f64 = 0.1;
+/// A take that starts further out than this many metres is stored relative to its start.
+const FAR: f64 = 100.0;
+
+pub(super) fn read(text: &str, path: &Path, options: &ImportOptions) -> Result<Asset> {
+    let (mut scanner, mut warnings) = (Scanner::new(text, path), Vec::new());
+    let (nodes, columns) = hierarchy::read(&mut scanner, &mut warnings)?;
+    let motion = motion::read(&mut scanner, columns, &mut warnings)?;
+    let still = (motion.frames <= 1).then_some(30.0);
+    let fps = options.fps.or(motion.fps).or(still).ok_or_else(|| {
+        scanner
+            .error_at(motion.fps_offset, "the frame time must be above 0; state the rate instead")
+    })?;
+    let rows = || (0..motion.frames).map(|frame| &motion.values[frame * columns..][..columns]);
+
+    let mut reading = Reading {
+        nodes: &nodes,
+        positions_add: positions_add(&nodes, rows()),
+        metres: 1.0,
+        up: Up::Y,
+        origin: DVec3::ZERO,
+    };
+    let as_written = reading.skeleton(rows().next())?;
+    let (unit, unit_uncertain) = match options.unit {
+        Some(unit) => (unit, false),
+        None => Unit::detect(&as_written),
+    };
+    if unit_uncertain {
+        let span = as_written.span() * unit.metres();
+        warnings.push(format!(
+            "the unit is uncertain: in {unit}, the longest path through the skeleton is \
+             {span:.2} m, and a human's is about 2.25 m"
+        ));
+    }
+    reading.metres = unit.metres();
+    reading.up = options.up.unwrap_or_else(|| Up::detect(&as_written));
+    let mut skeleton = reading.skeleton(rows().next())?;
+    if let Some(forward) = options.forward {
+        skeleton = skeleton.facing(reading.up.convert(forward.0))?;
+    }
+
+    let mut clips = Vec::new();
+    if let Some(first) = rows().next() {
+        let start = reading.position(&nodes[0], first).with_y(0.0);
+        reading.origin = if start.length() > FAR { start.round() } else { DVec3::ZERO };
+        let count = motion.frames * nodes.len();
+        // Preparing the clip takes about as much again, twice over.
+        let bytes = 3.0 * count as f64 * size_of::<Transform>() as f64;
+        memory::check_fits(bytes, &path.display().to_string())?;
+        let mut transforms = Vec::with_capacity(count);
+        for row in rows() {
+            transforms.extend(nodes.iter().map(|node| reading.transform(node, row)));
+        }
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        clips.push(Clip::new(name, fps, nodes.len(), transforms)?.measured_from(reading.origin));
+    }
+    Ok(Asset { skeleton, clips, unit, unit_uncertain, up: reading.up, warnings })
+}
+
+/// Whether position channels add to OFFSET. Usually they replace it.
+fn positions_add<'a>(nodes: &[Node], rows: impl Iterator<Item = &'a [f64]>) -> bool {
+    let (mut columns, mut offsets) = (Vec::new(), 0.0);
+    for node in nodes.iter().filter(|node| node.parent.is_some()) {
+        for (index, channel) in node.channels.iter().enumerate() {
+            if let Channel::Position(axis) = *channel {
+                columns.push(node.column + index);
+                offsets += node.offset[axis].abs();
+            }
+        }
+    }
+    let size = |row: &[f64]| columns.iter().map(|&column| row[column].abs()).sum::<f64>();
+    rows.map(size).fold(0.0, f64::max) < DISPLACEMENT_SHARE * offsets
+}
+
+/// How rows become transforms.
+struct Reading<'a> {
+    nodes: &'a [Node],
+    positions_add: bool,
+    metres: f64,
+    up: Up,
+    origin: DVec3,
+}
+
+impl Reading<'_> {
+    fn skeleton(&self, first_row: Option<&[f64]>) -> Result<Skeleton> {
+        let joint = |node: &Node| {
+            let position = match first_row {
+                // Some exporters leave OFFSET at zero and put bone lengths in the channels.
+                Some(row) if node.parent.is_some() && node.offset == [0.0; 3] => {
+                    self.position(node, row)
+                }
+                _ => self.convert(node.offset),
+            };
+            Joint::new(&node.name, node.parent, Transform::at(math::narrow_vector(position)))
+        };
+        Skeleton::new(self.nodes.iter().map(joint).collect())
+    }
+
+    #[inline]
+    fn convert(&self, position: [f64; 3]) -> DVec3 {
+        DVec3::from_array(self.up.convert(position)) * self.metres
+    }
+
+    #[inline]
+    fn position(&self, node: &Node, row: &[f64]) -> DVec3 {
+        let mut position = node.offset;
+        for (channel, value) in node.channels.iter().zip(&row[node.column..]) {
+            if let Channel::Position(axis) = *channel {
+                let adds = self.positions_add && node.parent.is_some();
+                position[axis] = if adds { position[axis] + value } else { *value };
+            }
+        }
+        self.convert(position)
+    }
+
+    #[inline]
+    fn transform(&self, node: &Node, row: &[f64]) -> Transform {
+        let mut rotation = DQuat::IDENTITY;
+        for (channel, degrees) in node.channels.iter().zip(&row[node.column..]) {
+            if let Channel::Rotation(axis) = *channel {
+                rotation *= math::turn_about(DVec3::AXES[axis], degrees.to_radians());
+            }
+        }
+        let [x, y, z, w] = math::narrow_rotation(rotation);
+        let [x, y, z] = self.up.convert([x, y, z]);
+        let origin = if node.parent.is_none() { self.origin } else { DVec3::ZERO };
+        let position = math::narrow_vector(self.position(node, row) - origin);
+        Transform { position, scale: 1.0, rotation: [x, y, z, w] }
+    }
+}

@@ -1,0 +1,119 @@
+//! A file's unit and axes: naming them, detecting them, and converting from them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::require;
+use crate::rig::HUMAN_SPAN;
+use crate::{Error, Result, Skeleton};
+
+/// A detected unit that leaves the figure further than this factor from a human is uncertain.
+const UNIT_TOLERANCE: f64 = 1.25;
+
+const NAMED_UNITS: [(&str, f64); 6] =
+    [("m", 1.0), ("dm", 0.1), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("cmu", 0.0254 / 0.45)];
+
+/// A unit of length. It parses from `m`, `dm`, `cm`, `mm`, `in`, `cmu` or a number of metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Unit(f64);
+
+impl Unit {
+    /// A unit that is `metres` long.
+    pub fn new(metres: f64) -> Result<Self> {
+        require!((1e-9..=1e6).contains(&metres), "a unit of {metres} m is outside 1e-9 to 1e6");
+        Ok(Self(metres))
+    }
+
+    /// Metres per unit.
+    pub fn metres(self) -> f64 {
+        self.0
+    }
+
+    /// The named unit that makes a skeleton most nearly human, and whether it fits poorly.
+    pub(super) fn detect(skeleton: &Skeleton) -> (Self, bool) {
+        let span = skeleton.span();
+        let misfit = |metres: f64| (span * metres / HUMAN_SPAN).max(HUMAN_SPAN / (span * metres));
+        let units = NAMED_UNITS.into_iter().map(|(_, metres)| metres);
+        let best = units.min_by(|&a, &b| misfit(a).total_cmp(&misfit(b))).unwrap_or(1.0);
+        (Self(best), misfit(best) > UNIT_TOLERANCE)
+    }
+}
+
+impl FromStr for Unit {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        let named = NAMED_UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+        let metres = named.map(|&(_, metres)| metres).or_else(|| text.parse().ok());
+        let expected = "expected m, dm, cm, mm, in, cmu or a number of metres";
+        Self::new(metres.ok_or_else(|| Error::Argument(expected.to_owned()))?)
+    }
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match NAMED_UNITS.iter().find(|&&(_, metres)| metres == self.0) {
+            Some((name, _)) => formatter.write_str(name),
+            None => write!(formatter, "{} m", self.0),
+        }
+    }
+}
+
+/// The axis that points up in a file. It parses from `y` or `z`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Up {
+    /// As in the engine.
+    Y,
+    /// The file's Z becomes Y, and its -Y becomes Z.
+    Z,
+}
+
+impl Up {
+    pub(super) fn detect(skeleton: &Skeleton) -> Self {
+        let (low, high) = skeleton.bounds();
+        if high.z - low.z > high.y - low.y { Self::Z } else { Self::Y }
+    }
+
+    /// A vector of the file, in the engine's axes.
+    #[inline]
+    pub(super) fn convert<T: std::ops::Neg<Output = T>>(self, [x, y, z]: [T; 3]) -> [T; 3] {
+        match self {
+            Self::Y => [x, y, z],
+            Self::Z => [x, z, -y],
+        }
+    }
+}
+
+impl FromStr for Up {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "y" | "Y" => Ok(Self::Y),
+            "z" | "Z" => Ok(Self::Z),
+            _ => Err(Error::Argument("expected y or z".to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for Up {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(if *self == Self::Y { "y" } else { "z" })
+    }
+}
+
+/// A signed axis. It parses from `x`, `+x`, `-x` and so on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Axis(pub(super) [f32; 3]);
+
+impl FromStr for Axis {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
+        match text.strip_prefix(['+', '-']).unwrap_or(text) {
+            "x" | "X" => Ok(Self([sign, 0.0, 0.0])),
+            "y" | "Y" => Ok(Self([0.0, sign, 0.0])),
+            "z" | "Z" => Ok(Self([0.0, 0.0, sign])),
+            _ => Err(Error::Argument("expected x, y or z, with an optional sign".to_owned())),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `afterswing` command.
+
+fn main() -> std::process::ExitCode {
+    afterswing::cli::main()
+}

@@ -1,0 +1,167 @@
+//! Scalar maths for anything that reaches state.
+//!
+//! It is all f64 and `libm`, because glam's f32 types fuse where they can and the standard
+//! library's trigonometry differs between platforms.
+
+use std::ops::Mul;
+
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// A turn of `angle` radians about a unit `axis`.
+pub(crate) fn turn_about(axis: DVec3, angle: f64) -> DQuat {
+    let (sin, cos) = libm::sincos(angle / 2.0);
+    DQuat::from_xyzw(axis.x * sin, axis.y * sin, axis.z * sin, cos)
+}
+
+pub(crate) fn narrow_vector(vector: DVec3) -> [f32; 3] {
+    vector.to_array().map(|value| value as f32)
+}
+
+pub(crate) fn narrow_rotation(rotation: DQuat) -> [f32; 4] {
+    rotation.to_array().map(|value| value as f32)
+}
+
+pub(crate) fn widen_vector(vector: [f32; 3]) -> DVec3 {
+    DVec3::from_array(vector.map(f64::from))
+}
+
+pub(crate) fn widen_rotation(rotation: [f32; 4]) -> DQuat {
+    DQuat::from_array(rotation.map(f64::from))
+}
+
+/// Rises from 0 to 1 with no slope at either end.
+pub(crate) fn smoothstep(progress: f64) -> f64 {
+    let progress = progress.clamp(0.0, 1.0);
+    progress * progress * (3.0 - 2.0 * progress)
+}
+
+/// A [`Transform`](crate::Transform) in double precision.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DTransform {
+    pub position: DVec3,
+    pub scale: f64,
+    pub rotation: DQuat,
+}
+
+impl DTransform {
+    pub const IDENTITY: Self = Self::rigid(DVec3::ZERO, DQuat::IDENTITY);
+
+    pub const fn rigid(position: DVec3, rotation: DQuat) -> Self {
+        Self { position, scale: 1.0, rotation }
+    }
+
+    pub fn inverse(self) -> Self {
+        let (rotation, scale) = (self.rotation.conjugate(), 1.0 / self.scale);
+        Self { position: rotation * -self.position * scale, scale, rotation }
+    }
+
+    pub fn lerp(self, target: Self, share: f64) -> Self {
+        Self {
+            position: self.position + (target.position - self.position) * share,
+            scale: self.scale + (target.scale - self.scale) * share,
+            rotation: self.rotation.lerp(target.rotation, share),
+        }
+    }
+}
+
+impl Mul for DTransform {
+    type Output = Self;
+    fn mul(self, child: Self) -> Self {
+        Self {
+            position: self.position + self.rotation * (child.position * self.scale),
+            scale: self.scale * child.scale,
+            rotation: self.rotation * child.rotation,
+        }
+    }
+}
+
+/// A position on the ground and a heading, or a change of both.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Planar {
+    pub x: f64,
+    pub z: f64,
+    /// The sine of half the heading, which runs from +Z toward +X.
+    sin: f64,
+    cos: f64,
+}
+
+impl Planar {
+    pub const IDENTITY: Self = Self { x: 0.0, z: 0.0, sin: 0.0, cos: 1.0 };
+
+    pub fn new(x: f64, z: f64, heading: f64) -> Self {
+        let (sin, cos) = libm::sincos(heading / 2.0);
+        Self { x, z, sin, cos }
+    }
+
+    #[inline]
+    pub fn position(self) -> DVec3 {
+        DVec3::new(self.x, 0.0, self.z)
+    }
+
+    #[inline]
+    pub fn rotation(self) -> DQuat {
+        DQuat::from_xyzw(0.0, self.sin, 0.0, self.cos)
+    }
+
+    pub fn to_transform(self) -> DTransform {
+        DTransform::rigid(self.position(), self.rotation())
+    }
+
+    #[inline]
+    fn turn(self, x: f64, z: f64) -> (f64, f64) {
+        let (sin, cos) = (2.0 * self.sin * self.cos, 1.0 - 2.0 * self.sin * self.sin);
+        (x * cos + z * sin, z * cos - x * sin)
+    }
+
+    /// The change that leads from here to `target`, in this one's own frame.
+    #[inline]
+    pub fn to(self, target: Self) -> Self {
+        let (x, z) = Self { sin: -self.sin, ..self }.turn(target.x - self.x, target.z - self.z);
+        let sin = self.cos * target.sin - self.sin * target.cos;
+        Self { x, z, sin, cos: self.cos * target.cos + self.sin * target.sin }
+    }
+
+    pub fn inverse(self) -> Self {
+        self.to(Self::IDENTITY)
+    }
+
+    #[inline]
+    pub fn lerp(self, target: Self, share: f64) -> Self {
+        let mix = |from: f64, to: f64| from + (to - from) * share;
+        let side = 1f64.copysign(self.sin * target.sin + self.cos * target.cos);
+        let (sin, cos) = (mix(self.sin, target.sin * side), mix(self.cos, target.cos * side));
+        let shrink = 1.0 / (sin * sin + cos * cos).sqrt();
+        let (x, z) = (mix(self.x, target.x), mix(self.z, target.z));
+        Self { x, z, sin: sin * shrink, cos: cos * shrink }
+    }
+
+    /// This change made `times` times over; a negative count undoes it.
+    pub fn repeated(self, times: i64) -> Self {
+        let (mut total, mut power) =
+            (Self::IDENTITY, if times < 0 { self.inverse() } else { self });
+        let mut left = times.unsigned_abs();
+        while left > 0 {
+            if left & 1 == 1 {
+                total = total * power;
+            }
+            power = power * power;
+            left >>= 1;
+        }
+        total
+    }
+}
+
+impl Mul for Planar {
+    type Output = Self;
+    #[inline]
+    fn mul(self, change: Self) -> Self {
+        let (x, z) = self.turn(change.x, change.z);
+        Self {
+            x: self.x + x,
+            z: self.z + z,
+            sin: self.sin * change.cos + self.cos * change.sin,
+            cos: self.cos * change.cos - self.sin * change.sin,
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Recognises body parts by their joints' names.
+
+use super::Skeleton;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Left,
+    Right,
+}
+
+/// A run of joints that does one thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Limb {
+    pub top: usize,
+    pub bottom: usize,
+}
+
+const THIGH: &[&str] = &["upleg", "thigh", "upperleg", "femur", "hip"];
+const FOOT: &[&str] = &["foot", "ankle"];
+const HAND: &[&str] = &["hand", "wrist"];
+/// In order of preference: "shoulder" is the upper arm only where nothing is called an arm.
+const UPPER_ARM: &[&str] = &["upperarm", "uparm", "arm", "shldr", "humerus", "shoulder"];
+/// Words that rigging tools add, which say nothing about the part.
+const NOISE: &[&str] = &["def", "org", "bip", "b", "j", "jnt", "bone", "joint", "mixamorig"];
+
+/// A skeleton's joint names, reduced to a side and a stem: `mixamorig:LeftUpLeg` is the left
+/// `upleg`, and `DEF-upper_arm.R.001` the right `upperarm`.
+pub(crate) struct Anatomy<'a> {
+    skeleton: &'a Skeleton,
+    names: Vec<(Option<Side>, String)>,
+}
+
+impl<'a> Anatomy<'a> {
+    pub fn of(skeleton: &'a Skeleton) -> Self {
+        Self { skeleton, names: skeleton.names().map(side_and_stem).collect() }
+    }
+
+    /// The tops of the left and right leg.
+    pub fn hips(&self) -> Option<[usize; 2]> {
+        Some([self.first(Some(Side::Left), THIGH)?, self.first(Some(Side::Right), THIGH)?])
+    }
+
+    pub fn arm(&self, side: Side) -> Option<Limb> {
+        self.limb(Some(side), UPPER_ARM, HAND)
+    }
+
+    pub fn leg(&self, side: Side) -> Option<Limb> {
+        self.limb(Some(side), THIGH, FOOT)
+    }
+
+    pub fn neck(&self) -> Option<Limb> {
+        self.limb(None, &["neck"], &["head"])
+    }
+
+    /// Each run of joints whose stem is one of `stems`, followed to its furthest end.
+    pub fn strands(&self, stems: &[&str]) -> Vec<Limb> {
+        let belongs = |joint: usize| {
+            let stem = self.names[joint].1.as_str();
+            let bare = ["end", "tip", "base"].iter().find_map(|word| stem.strip_suffix(word));
+            stems.contains(&bare.unwrap_or(stem))
+        };
+        // For each joint of a strand: the strand's index, and how deep in it the joint is.
+        let mut places: Vec<Option<(usize, usize)>> = vec![None; self.names.len()];
+        let mut strands: Vec<(Limb, usize)> = Vec::new();
+        for joint in (0..self.names.len()).filter(|&joint| belongs(joint)) {
+            match self.skeleton.joints()[joint].parent.and_then(|parent| places[parent]) {
+                Some((strand, depth)) => {
+                    places[joint] = Some((strand, depth + 1));
+                    if depth + 1 > strands[strand].1 {
+                        strands[strand] = (Limb { bottom: joint, ..strands[strand].0 }, depth + 1);
+                    }
+                }
+                None => {
+                    places[joint] = Some((strands.len(), 0));
+                    strands.push((Limb { top: joint, bottom: joint }, 0));
+                }
+            }
+        }
+        strands.into_iter().filter(|&(_, depth)| depth > 0).map(|(limb, _)| limb).collect()
+    }
+
+    fn limb(&self, side: Option<Side>, tops: &[&str], bottoms: &[&str]) -> Option<Limb> {
+        let is_bottom =
+            |(own, stem): &(_, String)| *own == side && bottoms.contains(&stem.as_str());
+        let bottom = self.names.iter().position(is_bottom)?;
+        let top = self.first(side, tops)?;
+        self.skeleton.chain(top, bottom).map(|_| Limb { top, bottom })
+    }
+
+    /// The first joint on `side` with the most preferred of `stems`.
+    fn first(&self, side: Option<Side>, stems: &[&str]) -> Option<usize> {
+        let find =
+            |stem: &&str| self.names.iter().position(|name| name.0 == side && name.1 == *stem);
+        stems.iter().find_map(find)
+    }
+}
+
+fn side_and_stem(name: &str) -> (Option<Side>, String) {
+    let mut words = words(name.rsplit([':', '|']).next().unwrap_or(name));
+    // CMU's `LHipJoint` sits at the pelvis, so only a leading tool word is noise.
+    while words.len() > 1 && NOISE.contains(&words[0].as_str()) {
+        words.remove(0);
+    }
+    let mut side = None;
+    words.retain(|word| {
+        let named = match word.as_str() {
+            "l" | "left" => Side::Left,
+            "r" | "right" => Side::Right,
+            _ => return true,
+        };
+        side = Some(named);
+        false
+    });
+    (side, words.concat())
+}
+
+/// Splits at anything but a letter, and where a capital starts a word.
+fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut words = vec![String::new()];
+    for (index, &letter) in letters.iter().enumerate() {
+        let after_lowercase = index > 0 && letters[index - 1].is_lowercase();
+        let before_lowercase = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
+        if !letter.is_alphabetic()
+            || (letter.is_uppercase() && (after_lowercase || before_lowercase))
+        {
+            words.push(String::new());
+        }
+        if let (true, Some(word)) = (letter.is_alphabetic(), words.last_mut()) {
+            word.extend(letter.to_lowercase());
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_of_the_common_schemes_reduce_to_side_and_stem() {
+        for (name, side, stem) in [
+            ("mixamorig:LeftUpLeg", Some(Side::Left), "upleg"),
+            ("LHipJoint", Some(Side::Left), "hipjoint"),
+            ("rShldr", Some(Side::Right), "shldr"),
+            ("thigh_l", Some(Side::Left), "thigh"),
+            ("DEF-upper_arm.R.001", Some(Side::Right), "upperarm"),
+            ("upperleg01.L", Some(Side::Left), "upperleg"),
+            ("Bip01 L Hand", Some(Side::Left), "hand"),
+            ("b_Tail01_012", None, "tail"),
+            ("LowerBack", None, "lowerback"),
+        ] {
+            assert_eq!(side_and_stem(name), (side, stem.to_owned()), "{name}");
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Reads a body's place on the ground, and its heading, from its pose.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::DVec3;
+
+use super::Skeleton;
+use super::anatomy::Anatomy;
+use crate::math::DTransform;
+
+/// A sideways axis with less than this much of its length level says less and less about heading.
+const LEVEL_ENOUGH: f64 = 0.3;
+
+/// Which joints tell where a skeleton is and which way it faces.
+pub(crate) struct Facing {
+    /// The joint whose travel is the body's.
+    pub pelvis: usize,
+    /// The left and right hip, unless the forward axis was stated.
+    pub hips: Option<[usize; 2]>,
+    /// The body's left, in the pelvis's own axes.
+    left: DVec3,
+}
+
+impl Facing {
+    pub fn of(skeleton: &Skeleton) -> Self {
+        let rest = skeleton.rest_pose();
+        let hips = Anatomy::of(skeleton).hips();
+        let hips = hips.filter(|&[left, right]| rest[left].position != rest[right].position);
+        let shared_ancestor = hips.and_then(|[left, right]| {
+            skeleton.lineage(left).find(|&joint| skeleton.chain(joint, right).is_some())
+        });
+        let pelvis = shared_ancestor.unwrap_or(0);
+        let forward = skeleton.stated_forward();
+        let left = rest[pelvis].rotation.conjugate() * DVec3::Y.cross(forward.unwrap_or(DVec3::Z));
+        Self { pelvis, hips: hips.filter(|_| forward.is_none()), left }
+    }
+
+    /// The heading of a world-space pose in radians, within half a turn of the one `before`.
+    pub fn heading(&self, pose: &[DTransform], before: Option<f64>) -> f64 {
+        let left = match self.hips {
+            Some([left, right]) => (pose[left].position - pose[right].position).normalize_or_zero(),
+            None => pose[self.pelvis].rotation * self.left,
+        };
+        let heading = libm::atan2(-left.z, left.x);
+        let Some(before) = before else { return heading };
+        // A body that lies on its side keeps the heading it had.
+        let certainty = (left.with_y(0.0).length() / LEVEL_ENOUGH).min(1.0);
+        before + ((heading - before + PI).rem_euclid(TAU) - PI) * certainty * certainty
+    }
+}

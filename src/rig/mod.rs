@@ -1,0 +1,124 @@
+//! Skeletons and clips, and the frozen asset that a crowd plays them from.
+
+pub(crate) mod anatomy;
+mod clip;
+mod cuts;
+pub(crate) mod facing;
+mod skeleton;
+pub(crate) mod timeline;
+pub(crate) mod tracks;
+mod transform;
+
+use std::sync::{Arc, OnceLock};
+
+use xxhash_rust::xxh3::Xxh3;
+
+pub use clip::Clip;
+#[cfg(feature = "import")]
+pub(crate) use skeleton::HUMAN_SPAN;
+pub use skeleton::{Joint, MAX_JOINTS, Skeleton};
+pub use transform::{Root, Transform};
+
+use crate::error::{require, unknown_name};
+use crate::{Error, Result};
+use facing::Facing;
+use timeline::Timeline;
+use tracks::Tracks;
+
+/// A skeleton and its clips, prepared for playback. Clones share the data.
+///
+/// Building one finds each clip's cuts, and moves its travel and heading out of the pose and
+/// into the root.
+#[derive(Clone, Debug)]
+pub struct Rig(Arc<Prepared>);
+
+#[derive(Debug)]
+struct Prepared {
+    skeleton: Skeleton,
+    clips: Vec<Clip>,
+    timelines: Vec<Timeline>,
+    tracks: Tracks,
+    fingerprint: OnceLock<u64>,
+}
+
+impl Rig {
+    /// Prepares `clips`, which may differ in bone lengths. With none, the rig gets one named
+    /// `rest` that holds the rest pose.
+    pub fn new(skeleton: Skeleton, mut clips: Vec<Clip>) -> Result<Self> {
+        let joints = skeleton.len();
+        if clips.is_empty() {
+            let rest = skeleton.joints().iter().map(|joint| joint.rest).collect();
+            clips.push(Clip::new("rest", 30.0, joints, rest)?);
+        }
+        for clip in &clips {
+            let (name, found) = (clip.name(), clip.joints());
+            require!(
+                found == joints,
+                "clip {name:?} has {found} joints, and the skeleton {joints}"
+            );
+        }
+        let facing = Facing::of(&skeleton);
+        let timelines = clips.iter().map(|clip| Timeline::of(clip, &skeleton, &facing));
+        let timelines = timelines.collect::<Result<Vec<_>>>()?;
+        let tracks = Tracks::of(&skeleton, &clips, &timelines);
+        let fingerprint = OnceLock::new();
+        Ok(Self(Arc::new(Prepared { skeleton, clips, timelines, tracks, fingerprint })))
+    }
+
+    /// The hierarchy.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.0.skeleton
+    }
+
+    /// The clips, as they were given. A clip's index here is how a crowd knows it.
+    pub fn clips(&self) -> &[Clip] {
+        &self.0.clips
+    }
+
+    /// The index of the first clip of that name. The error offers the closest names.
+    pub fn find_clip(&self, name: &str) -> Result<usize> {
+        let names = || self.clips().iter().map(Clip::name);
+        let index = names().position(|known| known == name);
+        index.ok_or_else(|| Error::Argument(unknown_name("clip", name, names())))
+    }
+
+    /// The frames that a clip jumps into, in order.
+    pub fn cuts(&self, clip: usize) -> Result<Vec<usize>> {
+        self.check_clip(clip)?;
+        Ok(self.timelines()[clip].cuts().collect())
+    }
+
+    pub(crate) fn check_clip(&self, clip: usize) -> Result<()> {
+        let count = self.clips().len();
+        require!(clip < count, "there is no clip {clip}: the rig's are 0 to {}", count - 1);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn timelines(&self) -> &[Timeline] {
+        &self.0.timelines
+    }
+
+    #[inline]
+    pub(crate) fn tracks(&self) -> &Tracks {
+        &self.0.tracks
+    }
+
+    /// A hash of what was authored, by which a snapshot knows its rig.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        *self.0.fingerprint.get_or_init(|| {
+            let mut hash = Xxh3::new();
+            for joint in self.skeleton().joints() {
+                hash.update(joint.name.as_bytes());
+                hash.update(&joint.parent.map_or(u64::MAX, |parent| parent as u64).to_le_bytes());
+                hash.update(bytemuck::bytes_of(&joint.rest));
+            }
+            hash.update(bytemuck::bytes_of(&self.skeleton().stated_forward().unwrap_or_default()));
+            for clip in self.clips() {
+                hash.update(&clip.fps().to_le_bytes());
+                clip.frames().for_each(|frame| hash.update(bytemuck::cast_slice(frame)));
+            }
+            hash.digest()
+        })
+    }
+}

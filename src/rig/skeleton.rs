@@ -1,0 +1,166 @@
+//! A hierarchy of named joints, and its rest pose.
+
+use std::collections::HashSet;
+
+use glam::DVec3;
+
+use super::Transform;
+use crate::error::{require, unknown_name};
+use crate::math::{self, DTransform};
+use crate::{Error, Result};
+
+/// The most joints that a skeleton may have.
+pub const MAX_JOINTS: usize = 4096;
+
+/// The longest path through a human skeleton, from a finger to a toe, in metres.
+pub(crate) const HUMAN_SPAN: f64 = 2.25;
+
+/// One joint of a [`Skeleton`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Joint {
+    /// Unique in its skeleton.
+    pub name: String,
+    /// The index of an earlier joint, or `None` at the top of the hierarchy.
+    pub parent: Option<usize>,
+    /// The rest transform, relative to the parent.
+    pub rest: Transform,
+}
+
+impl Joint {
+    /// Gathers the fields.
+    pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
+        Self { name: name.into(), parent, rest }
+    }
+}
+
+/// A checked hierarchy of joints, parents first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skeleton {
+    joints: Vec<Joint>,
+    forward: Option<DVec3>,
+}
+
+impl Skeleton {
+    /// Refuses an empty list, repeated names, a parent that does not come first, a rest transform
+    /// that is not finite, and more than [`MAX_JOINTS`].
+    pub fn new(joints: Vec<Joint>) -> Result<Self> {
+        require!(!joints.is_empty(), "a skeleton needs at least one joint");
+        if joints.len() > MAX_JOINTS {
+            let count = joints.len();
+            return Err(Error::Limit(format!("{count} joints are past the limit of {MAX_JOINTS}")));
+        }
+        let mut names = HashSet::new();
+        for (index, Joint { name, parent, rest }) in joints.iter().enumerate() {
+            require!(names.insert(name), "two joints are named {name:?}");
+            require!(*parent < Some(index), "joint {name:?} must come after its parent");
+            if let Some(fault) = rest.fault() {
+                return Err(Error::Argument(format!("joint {name:?}: {fault}")));
+            }
+        }
+        Ok(Self { joints, forward: None })
+    }
+
+    /// States which way the rest pose faces, instead of leaving that to the line between the hips.
+    pub fn facing(mut self, forward: [f32; 3]) -> Result<Self> {
+        self.forward = math::widen_vector(forward).with_y(0.0).try_normalize();
+        require!(
+            self.forward.is_some(),
+            "forward must be a finite direction other than up or down"
+        );
+        Ok(self)
+    }
+
+    /// The joints, parents first.
+    pub fn joints(&self) -> &[Joint] {
+        &self.joints
+    }
+
+    /// A joint's index. The error offers the closest names.
+    pub fn find(&self, name: &str) -> Result<usize> {
+        let index = self.names().position(|known| known == name);
+        index.ok_or_else(|| Error::Argument(unknown_name("joint", name, self.names())))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.joints.len()
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.joints.iter().map(|joint| joint.name.as_str())
+    }
+
+    pub(crate) fn stated_forward(&self) -> Option<DVec3> {
+        self.forward
+    }
+
+    /// `joint`, its parent, and so on to the top.
+    pub(crate) fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(joint), |&joint| self.joints[joint].parent)
+    }
+
+    /// The joints from `top` down to `bottom`, if one descends from the other.
+    pub(crate) fn chain(&self, top: usize, bottom: usize) -> Option<Vec<usize>> {
+        let mut chain: Vec<_> = self.lineage(bottom).take_while(|&joint| joint >= top).collect();
+        chain.reverse();
+        (chain.first() == Some(&top)).then_some(chain)
+    }
+
+    /// Replaces each local transform by its product with its ancestors'.
+    pub(crate) fn compose(&self, pose: &mut [DTransform]) {
+        for (index, joint) in self.joints.iter().enumerate() {
+            if let Some(parent) = joint.parent {
+                pose[index] = pose[parent] * pose[index];
+            }
+        }
+    }
+
+    pub(crate) fn rest_pose(&self) -> Vec<DTransform> {
+        let mut pose: Vec<_> = self.joints.iter().map(|joint| joint.rest.widen()).collect();
+        self.compose(&mut pose);
+        pose
+    }
+
+    /// The corners of the box around the rest pose.
+    pub(crate) fn bounds(&self) -> (DVec3, DVec3) {
+        let grow = |(low, high): (DVec3, DVec3), at: DVec3| (low.min(at), high.max(at));
+        let positions = self.rest_pose().into_iter().map(|joint| joint.position);
+        positions.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), grow)
+    }
+
+    /// The rest pose's bounding radius.
+    pub(crate) fn radius(&self) -> f64 {
+        let (low, high) = self.bounds();
+        let centre = (low + high) / 2.0;
+        self.rest_pose().iter().map(|joint| joint.position.distance(centre)).fold(0.0, f64::max)
+    }
+
+    /// The longest path from joint to joint. Unlike height, it does not depend on the pose.
+    pub(crate) fn span(&self) -> f64 {
+        let pose = self.rest_pose();
+        let (mut reach, mut longest) = (vec![0.0; self.len()], 0f64);
+        for (index, joint) in self.joints.iter().enumerate().rev() {
+            let Some(parent) = joint.parent else { continue };
+            let branch = reach[index] + pose[index].position.distance(pose[parent].position);
+            longest = longest.max(reach[parent] + branch);
+            reach[parent] = branch.max(reach[parent]);
+        }
+        longest
+    }
+
+    /// The figure's size as a multiple of a human's. A figure with no extent counts as one.
+    pub(crate) fn stature(&self) -> f64 {
+        Some(self.span() / HUMAN_SPAN).filter(|&stature| stature > 0.0).unwrap_or(1.0)
+    }
+
+    /// The first way in which two hierarchies differ. Bone lengths do not count.
+    pub(crate) fn difference(&self, other: &Self) -> Option<String> {
+        let mut pairs = self.joints.iter().zip(&other.joints);
+        match pairs.find(|(a, b)| a.name != b.name || a.parent != b.parent) {
+            Some((a, b)) if a.name == b.name => Some(format!("{:?} has another parent", a.name)),
+            Some((a, b)) => Some(format!("it has {:?} in place of {:?}", b.name, a.name)),
+            None if self.len() == other.len() => None,
+            None => Some(format!("it has {} joints, not {}", other.len(), self.len())),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! A clip's path over the ground, its cuts and its loop.
+
+use glam::Vec3;
+
+use super::cuts::Motion;
+use super::facing::Facing;
+use super::{Clip, Skeleton, Transform};
+use crate::Result;
+use crate::error::require;
+use crate::math::{DTransform, Planar};
+
+/// A loop whose ends differ by more than this many metres, on a human, has a cut at its seam.
+const SEAM_TOLERANCE: f64 = 0.03;
+/// Rounding must not hold a time that is meant to be on a frame just short of it.
+const FRAME_SLACK: f64 = 1e-6;
+/// Metres from its own origin beyond which a clip is taken to be corrupt.
+const MAX_REACH: f64 = 1e9;
+
+#[derive(Clone, Copy, Debug)]
+struct Key {
+    /// The root, on a path from which the cuts' jumps have been removed.
+    place: Planar,
+    /// How many cuts lie before this frame.
+    shot: u32,
+}
+
+/// Where a time falls in a clip.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moment {
+    pub earlier: usize,
+    /// The same as `earlier` at the clip's end and before a cut, where the pose holds.
+    pub later: usize,
+    pub share: f64,
+    /// How many cuts lie before it.
+    pub shot: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Timeline {
+    keys: Vec<Key>,
+    /// The root at each frame, where the clip has it.
+    authored: Vec<Planar>,
+    pub fps: f64,
+    /// The first frame of the loop, which leaves out a leading reference pose.
+    pub loop_start: f64,
+    /// The last frame.
+    pub end: f64,
+    /// What one pass of the loop does to the path.
+    pub lap: Planar,
+    /// Whether a pass of the loop crosses a cut, its seam included.
+    pub lap_is_cut: bool,
+}
+
+impl Timeline {
+    pub fn of(clip: &Clip, skeleton: &Skeleton, facing: &Facing) -> Result<Self> {
+        let (frames, joints) = (clip.frames().len(), skeleton.len());
+        let mut pose = vec![DTransform::IDENTITY; joints];
+        let mut positions = Vec::with_capacity(frames * joints);
+        let (mut authored, mut heading) = (Vec::with_capacity(frames), None);
+        for frame in 0..frames {
+            clip.widen_frame(frame, &mut pose);
+            skeleton.compose(&mut pose);
+            require!(
+                pose.iter()
+                    .all(|at| at.position.length() < MAX_REACH && at.scale.abs() < MAX_REACH),
+                "clip {:?}, frame {frame}: a position or scale is beyond {MAX_REACH:e}",
+                clip.name()
+            );
+            positions.extend(pose.iter().map(|joint| joint.position.as_vec3()));
+            let pelvis = pose[facing.pelvis].position;
+            let faces = facing.heading(&pose, heading);
+            authored.push(Planar::new(pelvis.x, pelvis.z, faces));
+            heading = Some(faces);
+        }
+
+        let stature = skeleton.stature();
+        let motion = Motion { positions: &positions, joints, fps: clip.fps(), stature };
+        let cuts = motion.cuts();
+        let keys = stitch(&authored, &cuts);
+        let last = frames - 1;
+        let first = (1..=motion.lead_in().min(last)).rfind(|&frame| cuts[frame]).unwrap_or(0);
+        let in_model_space = |frame: usize| {
+            let undo = authored[frame].inverse();
+            let to_model = move |at: &Vec3| undo.position() + undo.rotation() * at.as_dvec3();
+            positions[frame * joints..][..joints].iter().map(to_model)
+        };
+        let mut seam = in_model_space(first).zip(in_model_space(last));
+        let seam_is_cut = seam.any(|(a, b)| a.distance(b) > SEAM_TOLERANCE * stature);
+        Ok(Self {
+            fps: clip.fps(),
+            loop_start: first as f64,
+            end: last as f64,
+            lap: keys[last].place * keys[first].place.inverse(),
+            lap_is_cut: seam_is_cut || keys[first].shot != keys[last].shot,
+            keys,
+            authored,
+        })
+    }
+
+    /// `frame` may be fractional. Outside the clip, the nearer end holds.
+    #[inline]
+    pub fn locate(&self, frame: f64) -> Moment {
+        let last = self.keys.len() - 1;
+        let earlier = ((frame + FRAME_SLACK) as u32 as usize).min(last);
+        let (next, shot) = ((earlier + 1).min(last), self.keys[earlier].shot);
+        let later = if self.keys[next].shot == shot { next } else { earlier };
+        let share = (frame - f64::from(earlier as u32)).clamp(0.0, 1.0);
+        Moment { earlier, later, share, shot }
+    }
+
+    /// The root on the path without jumps.
+    #[inline]
+    pub fn place(&self, moment: Moment) -> Planar {
+        self.keys[moment.earlier].place.lerp(self.keys[moment.later].place, moment.share)
+    }
+
+    /// The root where the clip has it, relative to the clip's origin.
+    pub fn authored_place(&self, moment: Moment) -> Planar {
+        self.authored[moment.earlier].lerp(self.authored[moment.later], moment.share)
+    }
+
+    /// The frames that the clip jumps into.
+    pub fn cuts(&self) -> impl Iterator<Item = usize> {
+        (1..self.keys.len()).filter(|&frame| self.keys[frame].shot != self.keys[frame - 1].shot)
+    }
+
+    /// A top-level joint's transform at `frame`, with the root's share taken out.
+    pub fn relative_to_root(&self, frame: usize, joint: &Transform) -> Transform {
+        Transform::narrow(self.authored[frame].inverse().to_transform() * joint.widen())
+    }
+}
+
+/// Joins the path's pieces end to end at each cut.
+fn stitch(authored: &[Planar], cuts: &[bool]) -> Vec<Key> {
+    let mut keys: Vec<Key> = Vec::with_capacity(authored.len());
+    let (mut correction, mut shot) = (Planar::IDENTITY, 0);
+    for (&place, &cut) in authored.iter().zip(cuts) {
+        if let (true, Some(before)) = (cut, keys.last()) {
+            correction = before.place * place.inverse();
+            shot += 1;
+        }
+        keys.push(Key { place: correction * place, shot });
+    }
+    keys
+}

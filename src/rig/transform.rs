@@ -1,0 +1,106 @@
+//! The two kinds of placement: a joint's, and a whole character's.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DQuat, DVec3};
+
+use crate::math::{self, DTransform, Planar};
+
+/// A joint's placement. Its memory is the eight floats that the files hold.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Transform {
+    /// Metres.
+    pub position: [f32; 3],
+    /// Uniform scale.
+    pub scale: f32,
+    /// A quaternion, `x y z w`.
+    pub rotation: [f32; 4],
+}
+
+impl Transform {
+    /// No offset, no turn, and scale 1.
+    pub const IDENTITY: Self = Self::at([0.0; 3]);
+
+    /// An offset alone.
+    pub const fn at(position: [f32; 3]) -> Self {
+        Self { position, scale: 1.0, rotation: [0.0, 0.0, 0.0, 1.0] }
+    }
+
+    /// What makes this unusable as input, if anything does.
+    #[inline]
+    pub(crate) fn fault(&self) -> Option<&'static str> {
+        let norm: f32 = self.rotation.iter().map(|part| part * part).sum();
+        if !(self.position.iter().all(|part| part.is_finite()) && self.scale.is_finite()) {
+            Some("its position or scale is not finite")
+        } else if !(0.25..=4.0).contains(&norm) {
+            Some("its rotation is not a unit quaternion")
+        } else {
+            None
+        }
+    }
+
+    /// The same rotation, with the quaternion's sign chosen so that it blends with `other`'s.
+    #[inline]
+    pub(crate) fn aligned_with(mut self, other: &Self) -> Self {
+        let dot: f32 = self.rotation.iter().zip(other.rotation).map(|(a, b)| a * b).sum();
+        if dot < 0.0 {
+            self.rotation = self.rotation.map(|part| -part);
+        }
+        self
+    }
+
+    pub(crate) fn widen(&self) -> DTransform {
+        DTransform {
+            position: math::widen_vector(self.position),
+            scale: self.scale.into(),
+            rotation: math::widen_rotation(self.rotation).normalize(),
+        }
+    }
+
+    pub(crate) fn narrow(wide: DTransform) -> Self {
+        Self {
+            position: math::narrow_vector(wide.position),
+            scale: wide.scale as f32,
+            rotation: math::narrow_rotation(wide.rotation),
+        }
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// A character's place in the world. Its memory is the seven doubles that the files hold.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Root {
+    /// Metres, Y up.
+    pub position: [f64; 3],
+    /// A quaternion, `x y z w`. The identity faces +Z.
+    pub rotation: [f64; 4],
+}
+
+impl Root {
+    /// The origin, facing +Z.
+    pub const IDENTITY: Self = Self { position: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0] };
+
+    /// Upright at `position`, turned by `heading` degrees from +Z toward +X.
+    pub fn new(position: [f64; 3], heading: f64) -> Self {
+        let rotation = Planar::new(0.0, 0.0, heading.to_radians()).rotation();
+        Self { position, rotation: rotation.to_array() }
+    }
+
+    /// The world position of a point given in model space.
+    pub fn to_world(&self, position: [f32; 3]) -> [f64; 3] {
+        let turned = DQuat::from_array(self.rotation) * math::widen_vector(position);
+        (DVec3::from_array(self.position) + turned).to_array()
+    }
+}
+
+impl Default for Root {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}

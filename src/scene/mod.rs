@@ -1,0 +1,134 @@
+//! The standard scene, on which every headline figure is measured.
+//!
+//! It is generated, so it also makes a rig to try the library with.
+
+mod clips;
+mod creature;
+mod posture;
+
+use std::path::Path;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::settings::{Config, Draft};
+use crate::{CharacterId, Crowd, Play, Result, Rig, Root, Spawn, Teleport};
+
+/// Metres between neighbours at the start.
+const SPACING: f64 = 2.5;
+/// Characters in a line of the starting grid. It is fixed so that a character's place does not
+/// depend on how many there are.
+const LINE: usize = 100;
+const TELEPORTED_PER_SECOND: f64 = 0.01;
+
+/// A 64-joint creature with eight looping clips: `idle`, `walk`, `run`, `jump`, `strike`,
+/// `walk_left`, `run_right` and `wave`.
+pub fn standard_rig() -> Rig {
+    let skeleton = creature::skeleton();
+    let clips = clips::all(&skeleton);
+    Rig::new(skeleton, clips).expect("the generated clips fit the creature")
+}
+
+/// The creature's settings: four chains of six joints and eight frames, and five regions.
+pub fn standard_config() -> Config {
+    standard_draft().resolve().expect("the standard settings are valid")
+}
+
+pub(crate) fn standard_draft() -> Draft {
+    let text = include_str!("standard.toml");
+    Draft::parse(text, Path::new("standard.toml")).expect("the standard settings are TOML")
+}
+
+/// Places the characters of a scene, and teleports some as it runs. The seed decides everything.
+#[derive(Clone, Debug)]
+pub struct Director {
+    seed: u64,
+    ids: Vec<CharacterId>,
+    /// Whether characters vary in size and are teleported.
+    standard: bool,
+}
+
+/// A character of a scene, as plain numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Casting {
+    /// Where it starts.
+    pub root: Root,
+    /// Its scale.
+    pub scale: f32,
+    /// The clip that it loops.
+    pub clip: usize,
+    /// How many seconds into the clip it starts.
+    pub time: f64,
+}
+
+impl Director {
+    /// For the standard scene: characters vary in size, and 1% are teleported each second.
+    pub fn standard(seed: u64) -> Self {
+        Self { seed, ids: Vec::new(), standard: true }
+    }
+
+    /// For any clips: characters have scale 1, and are left alone.
+    pub fn plain(seed: u64) -> Self {
+        Self { standard: false, ..Self::standard(seed) }
+    }
+
+    /// Character number `index`: on a grid, with the rig's clips in turn, at a random heading and
+    /// time. The first on each clip starts at its beginning, facing +Z.
+    pub fn casting(&self, rig: &Rig, index: usize) -> Casting {
+        let clips = rig.clips();
+        let varied = f64::from(u8::from(self.standard || index >= clips.len()));
+        let random = |purpose: u64| varied * self.random(index as u64, purpose);
+        let (clip, [x, z]) = (index % clips.len(), [index % LINE, index / LINE]);
+        Casting {
+            root: Root::new([x as f64 * SPACING, 0.0, z as f64 * SPACING], 360.0 * random(0)),
+            scale: if self.standard { 0.85 + 0.3 * random(1) as f32 } else { 1.0 },
+            clip,
+            time: clips[clip].duration() * random(2),
+        }
+    }
+
+    /// Fills the rest of the crowd's capacity.
+    pub fn populate(&mut self, crowd: &mut Crowd) -> Result<()> {
+        for index in crowd.len()..crowd.capacity() {
+            let Casting { root, scale, clip, time } = self.casting(crowd.rig(), index);
+            let spawn = Spawn::at(root).scale(scale).playing(Play::clip(clip).from_time(time));
+            self.ids.push(crowd.spawn(spawn)?);
+        }
+        Ok(())
+    }
+
+    /// The characters to teleport before step number `step` of a crowd of `count`, and where to.
+    pub fn teleports(
+        &self,
+        step: u64,
+        rate: f64,
+        count: usize,
+    ) -> impl Iterator<Item = (usize, Root)> {
+        let per_step =
+            if self.standard { TELEPORTED_PER_SECOND * count as f64 / rate } else { 0.0 };
+        let done_by = |step: u64| (step as f64 * per_step) as u64;
+        (done_by(step)..done_by(step + 1)).map(move |number| {
+            let [who, x, z, heading] = [3, 4, 5, 6].map(|purpose| self.random(number, purpose));
+            let side = LINE as f64 * SPACING;
+            ((who * count as f64) as usize, Root::new([x * side, 0.0, z * side], 360.0 * heading))
+        })
+    }
+
+    /// Does what is due to the characters that it placed, and runs one step.
+    pub fn step(&self, crowd: &mut Crowd) -> Result<()> {
+        let rate = crowd.config().simulation.fixed_rate_hz;
+        for (index, root) in self.teleports(crowd.steps(), rate, self.ids.len()) {
+            if crowd.contains(self.ids[index]) {
+                crowd.teleport(self.ids[index], root, Teleport::ResetHistory)?;
+            }
+        }
+        crowd.step();
+        Ok(())
+    }
+
+    /// From 0 up to 1. A hash rather than a generator, so that no draw depends on an earlier one.
+    fn random(&self, number: u64, purpose: u64) -> f64 {
+        let bits = xxh3_64_with_seed(bytemuck::bytes_of(&[number, purpose]), self.seed);
+        (bits >> 11) as f64 / (1u64 << 53) as f64
+    }
+}

@@ -1,0 +1,184 @@
+//! `[[follow_through]]`: chains that trail their own past.
+
+use super::Curve;
+use super::schema::{LARGE, choices, ordered, settings};
+use crate::Result;
+
+choices! {
+    /// How a module's response weight bears on its effect.
+    pub enum DriverMode {
+        /// The authored effect, always. Such a module takes no responses.
+        MotionOnly = "motion_only",
+        /// The authored effect times the response weight: none without a response.
+        SignalGated = "signal_gated",
+        /// The authored effect, strengthened by the response weight.
+        SignalBoost = "signal_boost",
+    }
+}
+
+choices! {
+    /// How a module combines with those before it.
+    pub enum CompositionMode {
+        /// Solves on the source pose, and adds the change to their result.
+        Additive = "additive",
+        /// Solves from their result.
+        ReSkinning = "re_skinning",
+    }
+}
+
+choices! {
+    /// What a chain remembers.
+    pub enum BufferSpace {
+        /// World positions, so that the chain trails the character's travel too.
+        World = "world",
+        /// Parent-relative rotations, so that only the animation is delayed.
+        Component = "component",
+    }
+}
+
+choices! {
+    /// Which pose a chain remembers.
+    pub enum HistorySource {
+        /// The animation.
+        SourcePose = "source_pose",
+        /// The result of earlier modules, such as a spring.
+        SimulatedGuide = "simulated_guide",
+    }
+}
+
+choices! {
+    /// Which limits apply to a chain's bends.
+    pub enum SafetyMode {
+        /// Each joint's bend guard.
+        SegmentGuard = "segment_guard",
+        /// The bend guard, and a budget for the whole chain.
+        ChainBudget = "chain_budget",
+    }
+}
+
+choices! {
+    /// How a chain of one segment is solved.
+    pub enum SingleSegmentMode {
+        /// The segment swings about the anchor, and the leaf keeps its local transform.
+        RigidSwing = "rigid_swing",
+        /// The leaf replays its past position and rotation, so the segment may stretch.
+        FullTransformDelay = "full_transform_delay",
+    }
+}
+
+settings! {
+    /// A chain whose joints aim at where they were a few steps ago.
+    pub struct FollowThroughSettings {
+        /// What response rules call this module. Empty means the falloff bone's name.
+        name: String = String::new();
+        /// The first joint of the chain.
+        anchor_bone: String = String::new();
+        /// The last joint, a descendant of the anchor.
+        falloff_bone: String = String::new();
+        /// Steps of history, the current one included.
+        num_frames: u32 = 2, 2.0..=64.0;
+        /// Multiplies `num_frames`. The result is rounded, and kept from 2 to 64.
+        simple_lag: f64 = 1.0, 0.0..=5.0;
+        /// Multiplies the chain budget and the single-segment swing. From 1 to 5 it also raises
+        /// the bend guard's start by 30 degrees and its limit by 5.
+        simple_looseness: f64 = 1.0, 0.0..=5.0;
+        /// Divides the direction guard's two times. From 1 to 5 it also lowers the guard's start
+        /// by 60 degrees and its retention by 0.2. At 0 the guard is off.
+        simple_snap: f64 = 1.0, 0.0..=5.0;
+        /// How the response weight bears on the effect.
+        driver_mode: DriverMode = DriverMode::SignalBoost;
+        /// The response weight at a full response.
+        history_strength_at_max: f64 = 1.0, 0.0..=1.0;
+        /// How the chain combines with earlier modules.
+        composition_mode: CompositionMode = CompositionMode::Additive;
+        /// Whether the chain remembers world positions or parent-relative rotations.
+        transform_buffer_space: BufferSpace = BufferSpace::World;
+        /// Whether the chain remembers the animation or earlier modules' result.
+        history_source: HistorySource = HistorySource::SourcePose;
+        /// From a joint's place in the chain, 0 to 1, to its share of the history. Values are
+        /// kept from 0 to 1.
+        buffer_weight_to_history_curve: Curve = Curve::line(0.0, 1.0), -LARGE..=LARGE;
+        /// A joint's bend is eased above this many degrees.
+        bend_guard_start_angle_degrees: f64 = 150.0, 0.0..=180.0;
+        /// A joint never bends further, in degrees. At 180 the guard does nothing.
+        bend_guard_limit_angle_degrees: f64 = 175.0, 0.0..=180.0;
+        /// Whether the whole chain has a budget as well.
+        safety_mode: SafetyMode = SafetyMode::ChainBudget;
+        /// The most that the chain's bends sum to, in degrees.
+        maximum_cumulative_chain_bend_degrees: f64 = 240.0, 1.0..=720.0;
+        /// How a chain of one segment is solved.
+        single_segment_mode: SingleSegmentMode = SingleSegmentMode::RigidSwing;
+        /// The furthest that a rigid single segment swings, in degrees.
+        maximum_single_segment_swing_angle_degrees: f64 = 45.0, 1.0..=179.0;
+        /// Whether a jump of the source chain resets this chain's history.
+        reset_history_on_pose_cut: bool = true;
+        /// A tip that moves further against the anchor in one step is a jump, in chain lengths.
+        pose_cut_relative_tip_distance_ratio: f64 = 0.75, 0.1..=3.0;
+        /// A segment or joint that turns further in one step is a jump, in degrees.
+        pose_cut_segment_angle_degrees: f64 = 90.0, 1.0..=180.0;
+        /// Whether history fades when the tip turns back sharply.
+        use_direction_change_guard: bool = true;
+        /// A smaller turn keeps all history, in degrees.
+        direction_change_guard_start_angle_degrees: f64 = 120.0, 0.0..=180.0;
+        /// The share of history kept at a full reversal.
+        full_reversal_history_retention: f64 = 0.2, 0.0..=1.0;
+        /// The time constant of the fade, in seconds.
+        direction_change_attenuation_time: f64 = 0.025, 0.0..=LARGE;
+        /// The time constant of the return, in seconds.
+        direction_change_recovery_time: f64 = 0.12, 0.0..=LARGE;
+    }
+}
+
+impl FollowThroughSettings {
+    /// A chain of `num_frames` between two joints, with every other setting at its default.
+    pub fn new(anchor: impl Into<String>, falloff: impl Into<String>, num_frames: u32) -> Self {
+        let (anchor_bone, falloff_bone) = (anchor.into(), falloff.into());
+        Self { anchor_bone, falloff_bone, num_frames, ..Self::default() }
+    }
+
+    /// The settings in effect: Lag, Looseness and Snap are folded into the rest, and left at 1.
+    pub fn resolved(&self) -> Self {
+        let (looseness, snap) = (self.simple_looseness, self.simple_snap);
+        let (loosened, snapped) = ((looseness - 1.0) / 4.0, (snap - 1.0) / 4.0);
+        let limit = (self.bend_guard_limit_angle_degrees + 5.0 * loosened).clamp(0.0, 180.0);
+        let start = (self.bend_guard_start_angle_degrees + 30.0 * loosened).min(limit).max(0.0);
+        let quickened =
+            |seconds: f64| if snap > 0.0 { (seconds / snap).min(LARGE) } else { seconds };
+        Self {
+            num_frames: ((f64::from(self.num_frames) * self.simple_lag).round() as u32)
+                .clamp(2, 64),
+            bend_guard_start_angle_degrees: start,
+            bend_guard_limit_angle_degrees: limit,
+            maximum_cumulative_chain_bend_degrees: (self.maximum_cumulative_chain_bend_degrees
+                * looseness)
+                .clamp(1.0, 720.0),
+            maximum_single_segment_swing_angle_degrees: (self
+                .maximum_single_segment_swing_angle_degrees
+                * looseness)
+                .clamp(1.0, 179.0),
+            use_direction_change_guard: self.use_direction_change_guard && snap > 0.0,
+            direction_change_guard_start_angle_degrees: (self
+                .direction_change_guard_start_angle_degrees
+                - 60.0 * snapped)
+                .clamp(0.0, 180.0),
+            full_reversal_history_retention: (self.full_reversal_history_retention - 0.2 * snapped)
+                .clamp(0.0, 1.0),
+            direction_change_attenuation_time: quickened(self.direction_change_attenuation_time),
+            direction_change_recovery_time: quickened(self.direction_change_recovery_time),
+            simple_lag: 1.0,
+            simple_looseness: 1.0,
+            simple_snap: 1.0,
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn label(&self) -> &str {
+        if self.name.is_empty() { &self.falloff_bone } else { &self.name }
+    }
+
+    pub(super) fn check(&self, table: &str) -> Result<()> {
+        ordered!(table, self, bend_guard_start_angle_degrees <= bend_guard_limit_angle_degrees);
+        self.buffer_weight_to_history_curve
+            .check(&format!("{table}.buffer_weight_to_history_curve"))
+    }
+}

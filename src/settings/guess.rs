@@ -1,0 +1,43 @@
+//! Chains and regions for a skeleton that came with no config.
+
+use toml::{Table, Value};
+
+use super::Draft;
+use crate::Skeleton;
+use crate::rig::anatomy::{Anatomy, Limb, Side};
+
+const SIDES: [Side; 2] = [Side::Left, Side::Right];
+
+impl Draft {
+    /// Tails, hair, ears and arms become chains. Arms, legs and the neck become regions.
+    pub fn guess(skeleton: &Skeleton) -> Self {
+        let anatomy = Anatomy::of(skeleton);
+        let rest = skeleton.rest_pose();
+        let entry = |limb: Limb, keys: [&str; 2]| -> Table {
+            let name = |joint: usize| Value::from(skeleton.joints()[joint].name.as_str());
+            keys.into_iter().map(str::to_owned).zip([name(limb.top), name(limb.bottom)]).collect()
+        };
+        let arms = || SIDES.into_iter().filter_map(|side| anatomy.arm(side));
+        let legs = SIDES.into_iter().filter_map(|side| anatomy.leg(side));
+
+        let kinds = [
+            (8, anatomy.strands(&["tail"])),
+            (8, anatomy.strands(&["hair", "ponytail", "braid"])),
+            (6, anatomy.strands(&["ear"])),
+            (4, arms().collect()),
+        ];
+        let mut chains = Vec::new();
+        for (frames, limbs) in kinds {
+            let has_length = |limb: &Limb| rest[limb.top].position != rest[limb.bottom].position;
+            for limb in limbs.into_iter().filter(has_length) {
+                let mut chain = entry(limb, ["anchor_bone", "falloff_bone"]);
+                chain.insert("num_frames".to_owned(), frames.into());
+                chains.push(chain);
+            }
+        }
+        let regions = arms().chain(legs).chain(anatomy.neck());
+        let regions: Vec<_> = regions.map(|limb| entry(limb, ["base_bone", "tip_bone"])).collect();
+        let lists = [("region", regions), ("follow_through", chains)];
+        Self(lists.into_iter().map(|(name, list)| (name.to_owned(), list.into())).collect())
+    }
+}
