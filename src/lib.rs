@@ -24,6 +24,12 @@
 #[cfg(target_endian = "big")]
 compile_error!("frames are mapped as little-endian data");
 
+/// Compiles and runs the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;
+
 mod bake;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -29,9 +29,9 @@ impl Publish<'_, '_> {
         let (groups, rest) = self.columns.as_chunks::<LANES>();
         for (group, columns) in groups.iter().enumerate() {
             let values = transposed(simd, columns);
-            for lane in 0..LANES {
-                if let Some(row) = &mut self.rows[lane] {
-                    row.as_chunks_mut::<LANES>().0[group] = simd.to_array(values[lane]);
+            for (row, &values) in self.rows.iter_mut().zip(&values) {
+                if let Some(row) = row {
+                    row.as_chunks_mut::<LANES>().0[group] = simd.to_array(values);
                 }
             }
         }

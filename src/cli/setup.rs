@@ -80,7 +80,7 @@ pub(super) fn describe_cuts(cuts: &[usize]) -> String {
     match cuts.len() {
         0 => "no cuts".to_owned(),
         1 => format!("a cut into frame {}", frames[0]),
-        ..=SHOWN => format!("cuts into frames {}", frames.join(", ")),
+        2..=SHOWN => format!("cuts into frames {}", frames.join(", ")),
         all => format!("cuts into frames {} and {} more", frames.join(", "), all - SHOWN),
     }
 }

@@ -7,8 +7,11 @@ use crate::math::{self, Planar};
 use crate::rig::timeline::{Moment, Timeline};
 use crate::{Result, Rig};
 
-/// How many earlier clips can be fading out at once. A further one replaces the faintest.
-pub(super) const MAX_FADING: usize = 3;
+/// How many earlier clips can be fading out at once. A further one replaces the faintest, which
+/// by then has at most a few percent of the pose.
+pub(super) const MAX_FADING: usize = 16;
+/// A fading clip with less of the pose than this is not worth sampling.
+const FAINT: f64 = 1e-4;
 
 /// A clip to play, and how.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -165,7 +168,7 @@ impl Playback {
         }
         self.fading.iter_mut().for_each(|fading| fading.weight *= 1.0 - weight);
         self.fading.push(Fading { cursor, weight });
-        self.fading.retain(|fading| fading.weight > 0.0);
+        self.fading.retain(|fading| fading.weight > FAINT);
         self.fading.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         self.fading.truncate(MAX_FADING);
         let total: f64 = self.fading.iter().map(|fading| fading.weight).sum();

@@ -17,8 +17,11 @@ const BURST_SPEED: f32 = 15.0;
 const WINDOW: f64 = 0.15;
 /// A reference pose at the start is gone within this many seconds.
 const LEAD_IN: f64 = 0.1;
-/// While a reference pose is blended out, this excess in metres is enough.
-const LEAD_IN_JUMP: f32 = 0.01;
+/// A reference pose is being blended out if, over the first three frames, joints stray from their
+/// velocity after the lead-in by a mean of this many metres a second.
+const BLEND_SPEED: f32 = 8.0;
+/// The seconds that such a blend is taken to last, with the overshoot that ends it.
+const BLEND: f64 = 0.07;
 
 /// A clip's world positions, frame after frame.
 pub(super) struct Motion<'a> {
@@ -35,18 +38,18 @@ impl Motion<'_> {
         let mut cuts = vec![false; frames];
         let floor = |speed: f32| MIN_JUMP.max(speed / self.fps as f32);
         let window = ((WINDOW * self.fps) as usize).clamp(3, 64);
-        for frame in 1..frames {
-            let blending_out = cuts[1] && frame <= self.lead_in();
-            let burst_floor = if blending_out { LEAD_IN_JUMP } else { floor(BURST_SPEED) };
+        let blended = self.blended_frames(frames);
+        cuts[1..][..blended].fill(true);
+        for frame in blended + 1..frames {
             cuts[frame] = (0..self.joints).any(|joint| {
-                let moved = self.moved(frame, joint);
+                let moved = self.travel(frame, joint).length();
                 let exceeds = |floor: f32, factor: f32, reach: usize| {
                     moved > floor
                         && (self.usual_move(&cuts, frame, joint, reach))
                             .is_some_and(|usual| moved - factor * usual > floor)
                 };
                 exceeds(floor(LONE_SPEED), LONE_FACTOR, 1)
-                    || exceeds(burst_floor, BURST_FACTOR, window)
+                    || exceeds(floor(BURST_SPEED), BURST_FACTOR, window)
             });
         }
         cuts
@@ -57,10 +60,21 @@ impl Motion<'_> {
         ((LEAD_IN * self.fps) as usize).max(1)
     }
 
-    /// How far a joint moved into `frame`, on a human scale.
-    fn moved(&self, frame: usize, joint: usize) -> f32 {
+    /// How many frames after the first belong to a blend out of a reference pose.
+    fn blended_frames(&self, frames: usize) -> usize {
+        let (blend, settled) = ((BLEND * self.fps) as usize, self.lead_in() + 1);
+        let strays = |frame: usize| {
+            let stray = |joint| self.travel(frame, joint).distance(self.travel(settled, joint));
+            let mean = (0..self.joints).map(stray).sum::<f32>() / self.joints as f32;
+            mean * self.fps as f32 > BLEND_SPEED
+        };
+        if blend >= 3 && settled < frames && (1..=3).all(strays) { blend } else { 0 }
+    }
+
+    /// A joint's move into `frame`, on a human scale.
+    fn travel(&self, frame: usize, joint: usize) -> Vec3 {
         let index = frame * self.joints + joint;
-        self.positions[index].distance(self.positions[index - self.joints]) / self.stature as f32
+        (self.positions[index] - self.positions[index - self.joints]) / self.stature as f32
     }
 
     /// The larger of the median moves before and after `frame`. Known cuts are left out.
@@ -68,7 +82,8 @@ impl Motion<'_> {
         let sides = [frame.saturating_sub(reach).max(1)..frame, frame + 1..frame + 1 + reach];
         let medians = sides.into_iter().filter_map(|side| {
             let frames = side.filter(|&frame| cuts.get(frame) == Some(&false));
-            let mut moves: Vec<_> = frames.map(|frame| self.moved(frame, joint)).collect();
+            let mut moves: Vec<_> =
+                frames.map(|frame| self.travel(frame, joint).length()).collect();
             moves.sort_by(f32::total_cmp);
             moves.get(moves.len() / 2).copied()
         });

@@ -154,6 +154,7 @@ impl Skeleton {
     }
 
     /// The first way in which two hierarchies differ. Bone lengths do not count.
+    #[cfg(feature = "import")]
     pub(crate) fn difference(&self, other: &Self) -> Option<String> {
         let mut pairs = self.joints.iter().zip(&other.joints);
         match pairs.find(|(a, b)| a.name != b.name || a.parent != b.parent) {

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use toml::{Table, Value};
+use toml::Table;
+#[cfg(feature = "cli")]
+use toml::Value;
 
 use super::Config;
 use super::schema::{Setting, check_table};

@@ -16,6 +16,8 @@ mod curve;
 mod draft;
 mod follow_through;
 mod guess;
+#[cfg(test)]
+mod manual;
 mod output;
 mod phase;
 mod region;

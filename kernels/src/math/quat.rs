@@ -148,6 +148,7 @@ impl<S: Simd> Mul for Quat<S> {
 
 impl<S: Simd> Mul<Vec3<S>> for Quat<S> {
     type Output = Vec3<S>;
+    #[allow(clippy::suspicious_arithmetic_impl)]
     #[inline(always)]
     fn mul(self, vector: Vec3<S>) -> Vec3<S> {
         vector + self.displace(vector)

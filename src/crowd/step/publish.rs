@@ -1,12 +1,13 @@
 //! Writing a block's characters into their rows of the frame.
 
+use afterswing_kernels::Column;
 use afterswing_kernels::publish::Publish;
 use afterswing_kernels::skinning::Skinning;
-use afterswing_kernels::{Column, LANES};
 
 use super::{Lanes, Scratch, Seats, Step};
 use crate::Flags;
 use crate::crowd::Detail;
+use crate::crowd::character::Character;
 use crate::crowd::output::RowWriter;
 use crate::settings::Channel;
 
@@ -51,7 +52,10 @@ impl Step<'_> {
             }
         };
         let transpose = |channel: Channel, columns: &[Column]| {
-            let rows = rows(writer, channel, seats);
+            // SAFETY: as in `fill`. No two seats have one row, and the slices end with this call.
+            #[allow(unsafe_code)]
+            let row = |character: &Character| unsafe { writer.row(channel, character.id().row()) };
+            let rows = seats.each_ref().map(|seat| seat.as_ref().map(row));
             Publish { columns, rows, streaming: selection.streaming }.run(self.isa);
         };
         if selection.pose {
@@ -91,14 +95,4 @@ fn fill<T: bytemuck::Pod>(
     // and the slice ends with this call.
     let entries = unsafe { writer.row(channel, row) };
     entries.iter_mut().enumerate().for_each(|(index, entry)| *entry = value(index));
-}
-
-#[allow(unsafe_code)]
-fn rows<'a>(
-    writer: &'a RowWriter,
-    channel: Channel,
-    seats: &Seats,
-) -> [Option<&'a mut [f32]>; LANES] {
-    // SAFETY: as in `fill`; no two seats have one row, and the caller asks once per channel.
-    seats.each_ref().map(|seat| Some(unsafe { writer.row(channel, seat.as_ref()?.id().row()) }))
 }

@@ -1,0 +1,46 @@
+//! Keeps `docs/settings.md` true, by writing it from the settings' declarations.
+
+use toml::Value;
+
+use super::Config;
+use super::schema::{Key, Setting};
+
+const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/settings.md");
+const MARK: &str = "<!-- The rest is written by src/settings/manual.rs. -->\n";
+
+fn row(key: &Key, default: &Value) -> String {
+    let default = match default {
+        Value::Float(number) => ((number * 1e4).round() / 1e4).to_string(),
+        other => other.to_string(),
+    };
+    let allowed = key.allowed().unwrap_or_default();
+    format!("| `{}` | `{default}` | {allowed} |{} |\n", key.name, key.doc)
+}
+
+fn tables() -> String {
+    let defaults = Config::with_one_of_each().to_table();
+    let table = |key: &Key| {
+        let (header, defaults) = match &defaults[key.name] {
+            Value::Array(entries) => (format!("[[{}]]", key.name), &entries[0]),
+            table => (format!("[{}]", key.name), table),
+        };
+        let rows: String = key.keys.iter().map(|key| row(key, &defaults[key.name])).collect();
+        let head = "| Key | Default | Allowed | Meaning |\n|---|---|---|---|";
+        format!("\n## `{header}`\n\n{}\n\n{head}\n{rows}", key.doc.trim())
+    };
+    Config::KEYS.iter().map(table).collect()
+}
+
+#[test]
+fn the_settings_page_lists_what_the_code_declares() {
+    let page = std::fs::read_to_string(PATH).unwrap().replace("\r\n", "\n");
+    let (prose, _) = page.split_once(MARK).unwrap();
+    let expected = format!("{prose}{MARK}{}", tables());
+    if std::env::var_os("AFTERSWING_UPDATE_DOCS").is_some() {
+        std::fs::write(PATH, &expected).unwrap();
+    }
+    assert!(
+        page == expected,
+        "docs/settings.md is out of date; AFTERSWING_UPDATE_DOCS=1 rewrites it"
+    );
+}

@@ -1,0 +1,325 @@
+//! The commands do what their help says, and a failure is clear and costs nothing.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+use std::process::Stdio;
+
+use afterswing::settings::Config;
+use afterswing::{FeedReader, Recording, WriterState, scene};
+use assert_cmd::Command;
+use serde_json::{Value, json};
+use support::*;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_afterswing");
+
+/// A folder that holds `walk.bvh`, in which commands run.
+struct Desk(tempfile::TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::copy(WALK_BVH, folder.path().join("walk.bvh")).unwrap();
+        Self(folder)
+    }
+
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Returns stdout and stderr.
+    #[track_caller]
+    fn exits(&self, code: i32, line: &str) -> (String, String) {
+        let mut command = Command::new(BINARY);
+        let ended =
+            command.current_dir(self.0.path()).args(line.split_whitespace()).assert().code(code);
+        let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
+        (text(&ended.get_output().stdout), text(&ended.get_output().stderr))
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.exits(0, &format!("{line} --json")).0).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(&self, code: i32, line: &str, words: &[&str]) {
+        let (stdout, stderr) = self.exits(code, line);
+        assert!(
+            stdout.is_empty() && words.iter().all(|word| stderr.contains(word)),
+            "{line}: {stderr}"
+        );
+    }
+
+    fn files(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+fn last_checksum(folder: &Path) -> u64 {
+    Recording::open(folder).unwrap().frames().last().unwrap().checksum()
+}
+
+#[test]
+fn run_summarises_and_writes_nothing_unasked() {
+    let desk = Desk::new();
+    let (summary, _) =
+        desk.exits(0, "run --characters 300 --seconds 2 --threads 2 --simd portable");
+    for words in [
+        "300 characters",
+        "120 steps",
+        "portable, 2 threads",
+        "per second",
+        "median",
+        "resets     6",
+    ] {
+        assert!(summary.contains(words), "{summary}");
+    }
+    assert_eq!(desk.files(), ["walk.bvh"]);
+    assert_eq!(desk.json("run --characters 1 --steps 0")["steps"], 0);
+}
+
+#[test]
+fn run_says_what_it_assumed_and_gives_the_feed_and_the_recording_the_same_bits() {
+    let desk = Desk::new();
+    let (_, notes) =
+        desk.exits(0, "run walk.bvh walk.bvh --characters 20 --seconds 0.51 --out out --feed feed");
+    for words in [
+        "unit cm (detected)",
+        "y up",
+        "from the hips",
+        "cut into frame 1",
+        "Tail1 > Tail3_End",
+        "guessed regions",
+    ] {
+        assert!(notes.contains(words), "{notes}");
+    }
+    let mut feed = FeedReader::open(desk.path("feed")).unwrap();
+    assert_eq!((feed.published(), feed.writer().unwrap()), (31, WriterState::Finished));
+    assert_eq!(feed.read_latest().unwrap().frame().checksum(), last_checksum(&desk.path("out")));
+    let state = desk.json("inspect feed");
+    assert_eq!(
+        [&state["writer"], &state["frames"], &state["alive"]],
+        [&json!("finished"), &json!(31), &json!(20)]
+    );
+    assert_eq!(desk.json("inspect out")["complete"], true);
+}
+
+#[test]
+fn every_flag_that_should_change_a_run_does() {
+    let desk = Desk::new();
+    let checksum = |flags: &str| {
+        desk.exits(0, &format!("run --characters 9 --steps 20 --out out {flags}"));
+        last_checksum(&desk.path("out"))
+    };
+    let mut checksums = Vec::from(
+        [
+            "",
+            "--clip run",
+            "--clip 1",
+            "--seed 1",
+            "--no-secondary",
+            "--chain Tail1 Tail4",
+            "--set follow_through.num_frames=4",
+            "--set follow_through.1.num_frames=4",
+            "--set follow_through[0].transform_buffer_space=component",
+            "walk.bvh",
+            "walk.bvh --unit in",
+            "walk.bvh --up z",
+            "walk.bvh --forward -x",
+            "walk.bvh --fps 24",
+        ]
+        .map(checksum),
+    );
+    assert_eq!(checksum("--threads 1 --simd portable --realtime"), checksums[0]);
+    checksums.sort();
+    assert!(checksums.windows(2).all(|pair| pair[0] != pair[1]));
+}
+
+#[test]
+fn bake_writes_a_plain_npy() {
+    let desk = Desk::new();
+    assert_eq!(desk.json("bake walk.bvh -o baked/walk.npy --rate 60 --no-secondary")["frames"], 63);
+    let file = npyz::NpyFile::new(fs::File::open(desk.path("baked/walk.npy")).unwrap()).unwrap();
+    assert_eq!(file.shape(), [63, 25, 8]);
+    assert_eq!(file.into_vec::<f32>().unwrap()[..8], [0.0, 0.96, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn inspect_lists_joints_and_clips() {
+    let desk = Desk::new();
+    let found = desk.json("inspect walk.bvh");
+    assert_eq!(found["joints"][0], json!({ "name": "Hips", "parent": -1 }));
+    assert_eq!(found["joints"][4], json!({ "name": "LeftFoot_End", "parent": 3 }));
+    let clip =
+        json!({ "name": "walk", "frames": 32, "fps": 30.0, "duration": 31.0 / 30.0, "cuts": [1] });
+    assert_eq!(
+        [&found["clips"][0], &found["unit"], &found["up"]],
+        [&clip, &json!(0.01), &json!("y")]
+    );
+    assert!(desk.exits(0, "inspect walk.bvh").0.contains("LeftArm > LeftHand"));
+}
+
+#[test]
+fn init_prints_the_config_that_would_have_been_used() {
+    let desk = Desk::new();
+    let standard = desk.exits(0, "init").0;
+    assert_eq!(Config::from_toml(&standard).unwrap(), scene::standard_config());
+    let defaults = standard
+        .lines()
+        .filter_map(|line| line.strip_prefix("# "))
+        .filter(|line| line.contains(" = "));
+    assert!(defaults.count() > 50);
+
+    fs::write(desk.path("walk.toml"), desk.exits(0, "init walk.bvh").0).unwrap();
+    desk.exits(0, "bake walk.bvh -o guessed.npy");
+    assert!(!desk.exits(0, "bake walk.bvh -o stated.npy --config walk.toml").1.contains("guessed"));
+    assert!(
+        fs::read(desk.path("guessed.npy")).unwrap() == fs::read(desk.path("stated.npy")).unwrap()
+    );
+}
+
+#[test]
+fn bench_reports_the_same_hash_however_it_runs() {
+    let desk = Desk::new();
+    let [one, other] = ["--threads 1 --simd portable", "--threads 2"]
+        .map(|it| desk.json(&format!("bench --characters 150 {it}")));
+    assert_eq!(
+        [&one["hash"], &one["simd"], &one["threads"]],
+        [&other["hash"], &json!("portable"), &json!(1)]
+    );
+    assert_eq!([&one["characters"], &one["joints"]], [&json!(150), &json!(64)]);
+    let number = |pointer: &str| one.pointer(pointer).unwrap().as_f64().unwrap();
+    assert_near(number("/ns_per_character"), number("/step_ms/p50") * 1e6 / 150.0, 1e-6);
+    assert!(number("/step_ms/p99") >= number("/step_ms/p50") && number("/stages/sample") > 0.0);
+    assert!(number("/bytes_per_character") > 1000.0);
+}
+
+#[test]
+fn a_failure_names_its_cause_and_leaves_earlier_output_intact() {
+    let desk = Desk::new();
+    desk.exits(0, "run walk.bvh --characters 3 --steps 3 --out out");
+    desk.exits(0, "bake walk.bvh -o walk.npy");
+    let text = fs::read_to_string(WALK_BVH).unwrap();
+    fs::write(desk.path("bad.bvh"), text.replace("OFFSET 9 -5 0", "OFFSET 9 x 0")).unwrap();
+    fs::write(desk.path("other.bvh"), text.replace("Spine", "Chest")).unwrap();
+    fs::write(desk.path("bad.toml"), "[simulation]\nfixed_rate_hz = sixty").unwrap();
+    let state = || {
+        (desk.files(), last_checksum(&desk.path("out")), fs::read(desk.path("walk.npy")).unwrap())
+    };
+    let before = state();
+    for command in ["run --out out", "bake -o walk.npy"] {
+        for (rest, words) in [
+            ("bad.bvh", &["bad.bvh:8:", "\"x\""][..]),
+            ("missing.bvh", &["missing.bvh"]),
+            ("walk.bvh --chain RightArm RightHnad", &["\"RightHnad\"", "closest: \"RightHand\""]),
+            (
+                "walk.bvh --set simulation.fixed_rate_hz=500",
+                &["simulation.fixed_rate_hz", "500", "15 to 240"],
+            ),
+            ("walk.bvh --set simulation.fixed_rate=50", &["closest: \"fixed_rate_hz\""]),
+            ("walk.bvh --set follow_through.7.num_frames=4", &["has 3 [[follow_through]]"]),
+            ("walk.bvh --config bad.toml", &["bad.toml:2:"]),
+            ("walk.bvh --clip wlak", &["closest: \"walk\""]),
+            ("walk.bvh --forward y", &["up or down"]),
+        ] {
+            desk.fails(1, &format!("{command} {rest}"), words);
+        }
+    }
+    desk.fails(
+        1,
+        "run walk.bvh other.bvh --out out",
+        &["other.bvh", "\"Chest\" in place of \"Spine\""],
+    );
+    desk.fails(1, "run --characters 2 --out out --feed walk.bvh", &["not an afterswing feed"]);
+    desk.fails(1, "run --characters 4000000000 --out out", &["past the limit"]);
+    desk.fails(1, "run --seconds 1000000 --out out", &["the recording would take"]);
+    desk.fails(1, "bake walk.bvh -o walk.bvh", &[".npy"]);
+    assert!(state() == before);
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    let desk = Desk::new();
+    for line in [
+        "",
+        "dance",
+        "bake walk.bvh",
+        "run --steps 1 --seconds 1",
+        "run --characters 0",
+        "run --seconds nan",
+        "run --unit cm",
+        "run walk.bvh --unit furlong",
+        "run --set x",
+        "run --chain Hips",
+    ] {
+        desk.fails(2, line, &["--help"]);
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let ended = std::process::Command::new(BINARY)
+        .arg("init")
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(ended.status.success() && ended.stderr.is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_finishes_the_recording_and_closes_the_feed() {
+    let desk = Desk::new();
+    let mut command = std::process::Command::new(BINARY);
+    command.args("run --characters 2 --realtime --seconds 600 --out out --feed feed".split(' '));
+    let mut child = command
+        .current_dir(desk.0.path())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while FeedReader::open(desk.path("feed")).map_or(true, |feed| feed.published() < 3) {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).assert().success();
+    assert!(child.wait().unwrap().success());
+    let (feed, recording) =
+        (FeedReader::open(desk.path("feed")).unwrap(), Recording::open(desk.path("out")).unwrap());
+    assert!(recording.is_complete() && feed.writer().unwrap() == WriterState::Finished);
+    assert_eq!(recording.frames().len() as u64, feed.published());
+}
+
+/// A limit on file size makes writes fail as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_is_an_error_and_keeps_what_was_whole() {
+    let desk = Desk::new();
+    desk.exits(0, "bake walk.bvh -o walk.npy");
+    let before = fs::read(desk.path("walk.npy")).unwrap();
+    for line in [
+        "run --characters 500 --feed feed",
+        "run --characters 4 --out out",
+        "bake walk.bvh -o walk.npy --rate 999",
+    ] {
+        let script = format!("trap '' XFSZ; ulimit -f 200; exec \"$0\" {line}");
+        Command::new("sh")
+            .current_dir(desk.0.path())
+            .args(["-c", &script, BINARY])
+            .assert()
+            .code(1);
+    }
+    assert_eq!(desk.files(), ["out", "walk.bvh", "walk.npy"]);
+    assert!(fs::read(desk.path("walk.npy")).unwrap() == before);
+    let recording = Recording::open(desk.path("out")).unwrap();
+    assert!(!recording.is_complete() && recording.frames().len() > 5);
+}

@@ -1,0 +1,240 @@
+//! Real files give their expected values. `AFTERSWING_CORPUS` names the corpus's folder.
+
+mod support;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use afterswing::settings::{Config, FollowThroughSettings};
+use afterswing::{
+    Asset, Clip, Crowd, Detail, Flags, ImportOptions, Joint, Play, Rig, Root, Skeleton, Spawn,
+    Transform, Up, bake,
+};
+use glam::{DVec3, Vec3};
+use libtest_mimic::{Arguments, Trial};
+use support::*;
+
+macro_rules! named {
+    ($($test:ident),* $(,)?) => { [$((stringify!($test), $test as fn(&Corpus))),*] };
+}
+
+fn main() {
+    let tests = named![
+        every_bvh_file_matches_its_expected_positions,
+        units_axes_and_body_parts_are_detected,
+        cuts_are_found_and_clean_takes_have_none,
+        the_leading_t_pose_causes_no_whip_at_any_start_time,
+        a_chain_from_the_head_turns_under_20_degrees_a_step_in_a_jump,
+        a_walk_travels_the_way_its_root_faces,
+    ];
+    let folder = std::env::var_os("AFTERSWING_CORPUS").map(PathBuf::from);
+    let trials = tests.map(|(name, test)| {
+        let (ignored, folder) = (folder.is_none(), folder.clone());
+        let run =
+            move || folder.map(|it| test(&Corpus(it))).ok_or("AFTERSWING_CORPUS is not set".into());
+        Trial::test(name, run).with_ignored_flag(ignored)
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.into()).exit();
+}
+
+struct Corpus(PathBuf);
+
+impl Corpus {
+    /// The rows of a table, without its header.
+    fn table(&self, name: &str) -> Vec<Vec<String>> {
+        let text = std::fs::read_to_string(self.0.join(name)).unwrap();
+        text.lines().skip(1).map(|line| line.split('\t').map(str::to_owned).collect()).collect()
+    }
+
+    fn bvh_files(&self, prefix: &str) -> Vec<String> {
+        let rows = self.table("index.tsv").into_iter();
+        let files: Vec<_> = rows
+            .filter(|row| row[1] == "bvh" && row[0].starts_with(prefix))
+            .map(|row| row[0].clone())
+            .collect();
+        assert!(!files.is_empty());
+        files
+    }
+
+    fn asset(&self, file: impl AsRef<Path>) -> Asset {
+        Asset::load(self.0.join(file), &ImportOptions::default()).unwrap()
+    }
+
+    fn rig(&self, file: &str) -> Rig {
+        self.asset(file).into_rig().unwrap()
+    }
+}
+
+fn every_bvh_file_matches_its_expected_positions(corpus: &Corpus) {
+    let mut expected: BTreeMap<(String, usize), Vec<(String, DVec3)>> = BTreeMap::new();
+    for row in corpus.table("expected/bvh-positions.tsv") {
+        let at = DVec3::from_array([3, 4, 5].map(|column| row[column].parse().unwrap()));
+        expected
+            .entry((row[0].clone(), row[1].parse().unwrap()))
+            .or_default()
+            .push((row[2].clone(), at));
+    }
+    assert!(corpus.bvh_files("").iter().all(|file| expected.keys().any(|key| key.0 == *file)));
+    for ((file, frame), joints) in expected {
+        let asset = corpus.asset(&file);
+        let (unit, up, rig) = (asset.unit.metres(), asset.up, asset.into_rig().unwrap());
+        let baked = bake(&rig, 0, &Config::default(), None).unwrap();
+        let baked = baked.frames().nth(frame).unwrap();
+
+        // The same frame through the kernels, which take the root out of the pose.
+        let mut crowd = Crowd::new(&rig, &Config::default(), 1).unwrap();
+        let play = Play::clip(0).once().speed(0.0).from_time(frame as f64 / rig.clips()[0].fps());
+        let id = crowd.spawn(Spawn::at(Root::IDENTITY).playing(play)).unwrap();
+        crowd.step();
+        let sampled = crowd.pose(id).unwrap();
+        let turn = glam::Quat::from_array(baked[0].rotation)
+            * glam::Quat::from_array(sampled[0].rotation).inverse();
+
+        let points = || joints.iter().map(|joint| joint.1);
+        let size = (points().reduce(DVec3::max).unwrap() - points().reduce(DVec3::min).unwrap())
+            .max_element();
+        for (name, at) in &joints {
+            let joint = rig.skeleton().find(name).unwrap();
+            let placed =
+                position(&baked[0]) + turn * (position(&sampled[joint]) - position(&sampled[0]));
+            for found in [position(&baked[joint]), placed] {
+                let found = if up == Up::Z { Vec3::new(found.x, -found.z, found.y) } else { found };
+                assert!(
+                    (found.as_dvec3() / unit).distance(*at) < 1e-4 * size,
+                    "{file}, frame {frame}, {name}"
+                );
+            }
+        }
+    }
+}
+
+fn units_axes_and_body_parts_are_detected(corpus: &Corpus) {
+    for (prefix, unit, up) in [
+        ("cmu/", "cmu", Up::Y),
+        ("cmu-daz/", "cm", Up::Y),
+        ("cmu-max/131", "cmu", Up::Y),
+        ("cmu-max/scaled", "m", Up::Y),
+        ("accad/", "cm", Up::Y),
+        ("makehuman/", "dm", Up::Z),
+        ("motion-matching/", "cm", Up::Y),
+        ("animated-drawings/rokoko", "cm", Up::Y),
+    ] {
+        for file in corpus.bvh_files(prefix) {
+            let asset = corpus.asset(&file);
+            assert_eq!(
+                (asset.unit.to_string().as_str(), asset.up, &asset.warnings),
+                (unit, up, &Vec::new()),
+                "{file}"
+            );
+            let guess = Config::guess(&asset.skeleton).unwrap();
+            assert_eq!((guess.follow_through.len(), guess.region.len()), (2, 5), "{file}");
+        }
+    }
+    for file in corpus.bvh_files("animated-drawings/fair1") {
+        let asset = corpus.asset(&file);
+        assert_eq!((asset.up, asset.unit_uncertain), (Up::Z, true), "{file}");
+    }
+}
+
+fn cuts_are_found_and_clean_takes_have_none(corpus: &Corpus) {
+    let cuts = |file: &str| corpus.rig(file).cuts(0).unwrap();
+    corpus.bvh_files("cmu/").iter().for_each(|file| assert_eq!(cuts(file)[0], 1, "{file}"));
+    corpus
+        .bvh_files("cmu-daz/")
+        .iter()
+        .for_each(|file| assert_eq!(cuts(file), Vec::from_iter(1..=8), "{file}"));
+    for file in [corpus.bvh_files("accad/"), corpus.bvh_files("cmu-max/")].concat() {
+        assert!(cuts(&file).is_empty(), "{file}");
+    }
+    assert_eq!((cuts("cmu/07_12.bvh"), cuts("cmu/09_10.bvh")), (vec![1, 2], vec![1, 5]));
+}
+
+/// An arm that starts before the cut must move just like one that first appears after it.
+fn the_leading_t_pose_causes_no_whip_at_any_start_time(corpus: &Corpus) {
+    let mut config = Config::default();
+    config.follow_through.push(FollowThroughSettings::new("RightArm", "RightHand", 8));
+    for file in corpus.bvh_files("cmu/") {
+        let rig = corpus.rig(&file);
+        let (duration, cut) = (rig.clips()[0].duration(), 1.0 / 120.0);
+        let slow = [0.0, 0.001, 0.003, 0.005, 0.008]
+            .map(|time| Play::clip(0).once().speed(0.05).from_time(time));
+        let wrapping =
+            [0.017, 0.02, 0.025, 0.03, 0.1].map(|left| Play::clip(0).from_time(duration - left));
+        for play in slow.into_iter().chain(wrapping) {
+            let mut crowd = Crowd::new(&rig, &config, 2).unwrap();
+            let ids = crowd.spawn_many(&[Spawn::at(Root::IDENTITY).playing(play); 2]).unwrap();
+            crowd.set_detail(ids[1], Detail::PoseOnly).unwrap();
+            let (mut time, mut crossed) = (crowd.playing(ids[0]).unwrap().1, false);
+            for _ in 0..25 {
+                let mut ahead = Crowd::new(&rig, &config, 2).unwrap();
+                ahead.restore(&crowd.snapshot()).unwrap();
+                ahead.step();
+                let next = ahead.playing(ids[0]).unwrap().1;
+                let crosses = next < time || (time < cut - 1e-9 && next >= cut - 1e-9);
+                if crosses {
+                    crowd.set_detail(ids[1], Detail::Full).unwrap();
+                }
+                crowd.step();
+                (time, crossed) = (next, crossed || crosses);
+                let frame = crowd.frame().unwrap();
+                assert!(
+                    !crosses || frame.flags()[0].contains(Flags::HISTORY_RESET),
+                    "{file}, {play:?}"
+                );
+                assert!(!crossed || frame.pose(0) == frame.pose(1), "{file}, {play:?}");
+            }
+            assert!(crossed, "{file}, {play:?}");
+        }
+    }
+}
+
+fn a_chain_from_the_head_turns_under_20_degrees_a_step_in_a_jump(corpus: &Corpus) {
+    let asset = corpus.asset("cmu/02_04.bvh");
+    for segments in [1, 3, 5, 6] {
+        let mut joints = asset.skeleton.joints().to_vec();
+        let (head, first) = (asset.skeleton.find("Head").unwrap(), joints.len());
+        joints.push(Joint::new("Hair0", Some(head), Transform::at([0.0, 0.05, -0.1])));
+        for index in 1..=segments {
+            let rest = Transform::at([0.0, -0.3 / segments as f32, 0.0]);
+            joints.push(Joint::new(format!("Hair{index}"), Some(joints.len() - 1), rest));
+        }
+        let hair = || joints[first..].iter().map(|joint| joint.rest);
+        let frames = asset.clips[0].frames().flat_map(|frame| frame.iter().copied().chain(hair()));
+        let clip = Clip::new("jump", 120.0, joints.len(), frames.collect()).unwrap();
+        let rig = Rig::new(Skeleton::new(joints).unwrap(), vec![clip]).unwrap();
+        let mut config = Config::default();
+        config.follow_through.push(FollowThroughSettings::new(
+            "Hair0",
+            format!("Hair{segments}"),
+            8,
+        ));
+
+        let [solved, source] =
+            [config, Config::default()].map(|it| bake(&rig, 0, &it, Some(60.0)).unwrap());
+        let effect =
+            solved.frames().zip(source.frames()).map(|(a, b)| furthest(a, b)).fold(0.0, f32::max);
+        assert!(effect > 0.05, "the chain moved only {effect} m");
+        let poses: Vec<_> = solved.frames().skip(1).collect();
+        for (pair, joint) in
+            poses.windows(2).flat_map(|pair| (first..first + segments).map(move |it| (pair, it)))
+        {
+            let turn = degrees_between(pair[0][joint].rotation, pair[1][joint].rotation);
+            assert!(turn < 20.0, "{segments} segments turn by {turn}°");
+        }
+    }
+}
+
+fn a_walk_travels_the_way_its_root_faces(corpus: &Corpus) {
+    for file in
+        ["cmu/02_01.bvh", "cmu-daz/07_01.bvh", "accad/Male1_B3_Walk.bvh", "accad/Male1_C03_Run.bvh"]
+    {
+        let mut crowd = Crowd::new(&corpus.rig(file), &Config::default(), 1).unwrap();
+        let id = crowd.spawn(Spawn::at(Root::IDENTITY)).unwrap();
+        (0..60).for_each(|_| crowd.step());
+        let travelled = DVec3::from(crowd.root(id).unwrap().position).as_vec3();
+        assert!(
+            travelled.length() > 0.8 && degrees_apart(travelled, Vec3::Z) < 25.0,
+            "{file}: {travelled}"
+        );
+    }
+}

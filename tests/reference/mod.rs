@@ -1,0 +1,255 @@
+//! The plain scalar model: one character at a time, with glam and the standard library.
+//!
+//! It follows `docs/behaviour.md` and shares no maths with the kernels. It is the tests' oracle and
+//! the benchmarks' baseline, so it is written to be obvious, and not to be slow.
+
+#![allow(dead_code, clippy::disallowed_methods)]
+
+mod chain;
+mod continuity;
+mod player;
+mod region;
+
+use afterswing::settings::Config;
+use afterswing::{Rig, Root, Skeleton, Transform};
+use glam::{DQuat, DVec3, Quat, Vec3};
+
+pub use continuity::Outcome;
+#[allow(unused_imports)]
+pub use player::{Clips, Player};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Joint {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub scale: f32,
+}
+
+impl Joint {
+    pub fn from_transform(transform: &Transform) -> Self {
+        let rotation = Quat::from_array(transform.rotation).normalize();
+        Self { position: transform.position.into(), rotation, scale: transform.scale }
+    }
+
+    pub fn to_transform(self) -> Transform {
+        Transform {
+            position: self.position.into(),
+            scale: self.scale,
+            rotation: self.rotation.into(),
+        }
+    }
+
+    fn then(self, child: Self) -> Self {
+        Self {
+            position: self.position + self.rotation * (child.position * self.scale),
+            rotation: self.rotation * child.rotation,
+            scale: self.scale * child.scale,
+        }
+    }
+}
+
+/// A root.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub position: DVec3,
+    pub rotation: DQuat,
+}
+
+impl Place {
+    pub fn from_root(root: Root) -> Self {
+        Self { position: root.position.into(), rotation: DQuat::from_array(root.rotation) }
+    }
+
+    fn to_world(self, position: Vec3) -> DVec3 {
+        self.position + (self.turn() * position).as_dvec3()
+    }
+
+    fn turn(self) -> Quat {
+        self.rotation.as_quat()
+    }
+}
+
+/// The angle of a rotation in radians. `acos` would lose the small ones.
+fn angle(rotation: Quat) -> f32 {
+    2.0 * rotation.xyz().length().atan2(rotation.w.abs())
+}
+
+/// A rotation as axis times angle, the shorter way round.
+fn turn_vector(rotation: Quat) -> Vec3 {
+    rotation.xyz().normalize_or_zero() * rotation.w.signum() * angle(rotation)
+}
+
+/// The share of a new sample that enters an average of that rate.
+fn smoothing(rate: f64, seconds: f32) -> f32 {
+    if rate > 0.0 { 1.0 - (-rate as f32 * seconds).exp() } else { 1.0 }
+}
+
+fn magnitude(value: f32, min: f64, max: f64) -> f32 {
+    ((value - min as f32) / (max - min) as f32).clamp(0.0, 1.0)
+}
+
+/// What all characters share.
+pub struct Model {
+    config: Config,
+    seconds: f32,
+    parents: Vec<Option<usize>>,
+    radius: f32,
+    watched: Vec<usize>,
+    regions: Vec<[usize; 2]>,
+    chains: Vec<chain::Chain>,
+}
+
+/// The source motion at one step.
+#[derive(Clone)]
+struct Sample {
+    root: Place,
+    pose: Vec<Joint>,
+}
+
+/// What is known about a step beforehand.
+#[derive(Clone, Copy, Default)]
+pub struct Hints {
+    /// There is no usable past.
+    pub fresh: bool,
+    /// The clip crossed a cut.
+    pub cut: bool,
+}
+
+pub struct Character {
+    pub scale: f32,
+    /// Each module's response weight.
+    pub responses: Vec<f32>,
+    /// The result, in model space.
+    pub pose: Vec<Joint>,
+    pub outcome: Outcome,
+    pub regions: Vec<region::Region>,
+    now: Sample,
+    before: Sample,
+    continuity: continuity::Continuity,
+    chains: Vec<chain::Past>,
+}
+
+impl Model {
+    pub fn new(rig: &Rig, config: &Config) -> Self {
+        let skeleton = rig.skeleton();
+        let find = |name: &str| skeleton.find(name).unwrap();
+        let regions: Vec<_> =
+            config.region.iter().map(|it| [find(&it.base_bone), find(&it.tip_bone)]).collect();
+        let chains = config.follow_through.iter().enumerate();
+        let mut chains: Vec<_> =
+            chains.map(|(module, it)| chain::Chain::new(skeleton, module, it)).collect();
+        chains.sort_by_key(|chain| chain.limb.joints[0]);
+        let mut watched = regions.concat();
+        watched.extend(chains.iter().flat_map(|chain| &chain.limb.joints));
+        watched.sort();
+        watched.dedup();
+
+        let parents: Vec<_> = skeleton.joints().iter().map(|joint| joint.parent).collect();
+        let rest: Vec<_> =
+            skeleton.joints().iter().map(|it| Joint::from_transform(&it.rest)).collect();
+        let mut pose = rest.clone();
+        compose(&parents, 0..rest.len(), 1.0, &rest, &mut pose);
+        let points = || pose.iter().map(|joint| joint.position);
+        let centre =
+            (points().reduce(Vec3::min).unwrap() + points().reduce(Vec3::max).unwrap()) / 2.0;
+        let radius = points().map(|point| point.distance(centre)).fold(0.0, f32::max);
+        let seconds = 1.0 / config.simulation.fixed_rate_hz as f32;
+        Self { config: config.clone(), seconds, parents, radius, watched, regions, chains }
+    }
+
+    pub fn character(&self, root: Place, scale: f32) -> Character {
+        let pose = vec![Joint::from_transform(&Transform::IDENTITY); self.parents.len()];
+        let sample = Sample { root, pose: pose.clone() };
+        Character {
+            scale,
+            responses: vec![0.0; self.chains.len()],
+            pose,
+            outcome: Outcome::default(),
+            regions: vec![Default::default(); self.regions.len()],
+            now: sample.clone(),
+            before: sample,
+            continuity: continuity::Continuity::new(self.watched.len()),
+            chains: self.chains.iter().map(chain::Chain::empty_past).collect(),
+        }
+    }
+
+    /// One step. `local` is the source pose on entry, and the solved one on return.
+    pub fn step(&self, character: &mut Character, root: Place, local: &mut [Joint], hints: Hints) {
+        std::mem::swap(&mut character.now, &mut character.before);
+        character.now.root = root;
+        compose(&self.parents, 0..local.len(), character.scale, local, &mut character.now.pose);
+        character.pose.copy_from_slice(&character.now.pose);
+
+        character.outcome = continuity::judge(self, character, hints);
+        region::measure(self, character);
+        for (index, chain) in self.chains.iter().enumerate() {
+            chain.solve(self, character, index, local);
+            compose(
+                &self.parents,
+                chain.limb.moved.iter().copied(),
+                character.scale,
+                local,
+                &mut character.pose,
+            );
+        }
+    }
+}
+
+/// Brings `joints` of `local` into model space.
+fn compose(
+    parents: &[Option<usize>],
+    joints: impl Iterator<Item = usize>,
+    scale: f32,
+    local: &[Joint],
+    pose: &mut [Joint],
+) {
+    let top = Joint { position: Vec3::ZERO, rotation: Quat::IDENTITY, scale };
+    for joint in joints {
+        pose[joint] = parents[joint].map_or(top, |parent| pose[parent]).then(local[joint]);
+    }
+}
+
+/// The joints of a module, and all that move with them.
+struct Limb {
+    joints: Vec<usize>,
+    parent: Option<usize>,
+    moved: Vec<usize>,
+}
+
+impl Limb {
+    fn new(skeleton: &Skeleton, anchor: &str, tip: &str) -> Self {
+        let parent = |joint: usize| skeleton.joints()[joint].parent;
+        let lineage = |joint: usize| std::iter::successors(Some(joint), move |&it| parent(it));
+        let (anchor, tip) = (skeleton.find(anchor).unwrap(), skeleton.find(tip).unwrap());
+        let mut joints: Vec<_> = lineage(tip).take_while(|&joint| joint >= anchor).collect();
+        joints.reverse();
+        let moved = (0..skeleton.joints().len()).filter(|&it| lineage(it).any(|up| up == anchor));
+        Self { joints, parent: parent(anchor), moved: moved.collect() }
+    }
+
+    fn segment(&self, pose: &[Joint], index: usize) -> Vec3 {
+        pose[self.joints[index + 1]].position - pose[self.joints[index]].position
+    }
+
+    /// A segment no longer than this has no direction.
+    fn short(&self, pose: &[Joint]) -> f32 {
+        0.02 * self.length(pose) / (self.joints.len() - 1) as f32
+    }
+
+    fn length(&self, pose: &[Joint]) -> f32 {
+        (0..self.joints.len() - 1).map(|index| self.segment(pose, index).length()).sum()
+    }
+
+    /// A chain joint's rotation relative to its parent.
+    fn local_rotation(&self, pose: &[Joint], index: usize) -> Quat {
+        let parent = if index == 0 { self.parent } else { Some(self.joints[index - 1]) };
+        parent.map_or(Quat::IDENTITY, |it| pose[it].rotation.inverse())
+            * pose[self.joints[index]].rotation
+    }
+}
+
+/// The shortest turn from one direction to another, as axis times angle.
+fn arc(from: Vec3, to: Vec3) -> Vec3 {
+    let across = from.cross(to);
+    across.normalize_or_zero() * across.length().atan2(from.dot(to))
+}

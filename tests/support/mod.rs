@@ -1,0 +1,158 @@
+//! Small rigs and helpers that several promises share.
+
+#![allow(dead_code, clippy::disallowed_methods)]
+
+pub mod random;
+
+use afterswing::scene::{self, Director};
+use afterswing::settings::{Config, FollowThroughSettings};
+use afterswing::{CharacterId, Clip, Crowd, Flags, Joint, Rig, Root, Skeleton, Spawn, Transform};
+use glam::{Quat, Vec3};
+
+pub const WALK_BVH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/walk.bvh");
+
+/// Joints `j0` to `jN`, each one `offset` from the last, with `j0` at the origin.
+pub fn strand(segments: usize, offset: [f32; 3]) -> Skeleton {
+    let joint = |index: usize| {
+        let position = if index == 0 { [0.0; 3] } else { offset };
+        Joint::new(format!("j{index}"), index.checked_sub(1), Transform::at(position))
+    };
+    Skeleton::new((0..=segments).map(joint).collect()).unwrap()
+}
+
+pub fn rest_pose(skeleton: &Skeleton) -> Vec<Transform> {
+    skeleton.joints().iter().map(|joint| joint.rest).collect()
+}
+
+/// A clip in which `pose` changes the rest pose for each frame's time.
+pub fn animate(
+    skeleton: &Skeleton,
+    fps: f64,
+    frames: usize,
+    pose: impl Fn(f32, &mut [Transform]),
+) -> Clip {
+    let frame = |frame: usize| {
+        let mut local = rest_pose(skeleton);
+        pose((frame as f64 / fps) as f32, &mut local);
+        local
+    };
+    Clip::new("clip", fps, skeleton.joints().len(), (0..frames).flat_map(frame).collect()).unwrap()
+}
+
+pub fn about(axis: Vec3, degrees: f32) -> [f32; 4] {
+    Quat::from_axis_angle(axis, degrees.to_radians()).to_array()
+}
+
+pub fn position(joint: &Transform) -> Vec3 {
+    joint.position.into()
+}
+
+/// The angle between two rotations in degrees.
+pub fn degrees_between(a: [f32; 4], b: [f32; 4]) -> f32 {
+    let turn = Quat::from_array(a).inverse() * Quat::from_array(b);
+    (2.0 * turn.xyz().length().atan2(turn.w.abs())).to_degrees()
+}
+
+/// The angle between two vectors in degrees.
+pub fn degrees_apart(a: Vec3, b: Vec3) -> f32 {
+    a.cross(b).length().atan2(a.dot(b)).to_degrees()
+}
+
+/// The largest distance between the same joint of two poses.
+pub fn furthest(a: &[Transform], b: &[Transform]) -> f32 {
+    assert_eq!(a.len(), b.len());
+    let distances = a.iter().zip(b).map(|(a, b)| position(a).distance(position(b)));
+    distances.max_by(f32::total_cmp).unwrap()
+}
+
+#[track_caller]
+pub fn assert_near(found: impl Into<f64>, expected: impl Into<f64>, tolerance: f64) {
+    let (found, expected) = (found.into(), expected.into());
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
+}
+
+#[track_caller]
+pub fn assert_fails<T>(result: afterswing::Result<T>, words: &[&str]) {
+    let message = result.err().expect("it should have failed").to_string();
+    for word in words {
+        assert!(message.contains(word), "{message:?} does not mention {word:?}");
+    }
+}
+
+pub fn standard_scene(config: &Config, characters: usize) -> (Crowd, Director) {
+    let mut crowd = Crowd::new(&scene::standard_rig(), config, characters).unwrap();
+    let mut director = Director::standard(7);
+    director.populate(&mut crowd).unwrap();
+    (crowd, director)
+}
+
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// A config with one chain over a whole strand, and the direction-change guard off.
+pub fn chained(
+    segments: usize,
+    frames: u32,
+    change: impl FnOnce(&mut FollowThroughSettings),
+) -> Config {
+    let mut chain = FollowThroughSettings::new("j0", format!("j{segments}"), frames);
+    chain.use_direction_change_guard = false;
+    change(&mut chain);
+    let mut config = Config::default();
+    config.follow_through.push(chain);
+    config
+}
+
+/// One character whose root and pose a test pushes.
+pub struct Puppet {
+    pub crowd: Crowd,
+    pub id: CharacterId,
+    pub root: Root,
+    pub local: Vec<Transform>,
+}
+
+impl Puppet {
+    /// It has taken its first step, at rest.
+    pub fn new(skeleton: &Skeleton, config: &Config) -> Self {
+        Self::scaled(skeleton, config, 1.0)
+    }
+
+    pub fn scaled(skeleton: &Skeleton, config: &Config, scale: f32) -> Self {
+        let rig = Rig::new(skeleton.clone(), Vec::new()).unwrap();
+        let mut crowd = Crowd::new(&rig, config, 1).unwrap();
+        let id = crowd.spawn(Spawn::at(Root::IDENTITY).scale(scale)).unwrap();
+        let mut puppet = Self { crowd, id, root: Root::IDENTITY, local: rest_pose(skeleton) };
+        puppet.step();
+        puppet
+    }
+
+    pub fn step(&mut self) -> Flags {
+        self.crowd.set_root(self.id, self.root).unwrap();
+        self.crowd.set_local_pose(self.id, &self.local).unwrap();
+        self.crowd.step();
+        self.crowd.frame().unwrap().flags()[0]
+    }
+
+    /// Moves the root by `travel` in each of `steps` steps, and returns the last one's flags.
+    pub fn walk(&mut self, travel: [f64; 3], steps: usize) -> Flags {
+        let step = |_| {
+            self.root.position =
+                std::array::from_fn(|axis| self.root.position[axis] + travel[axis]);
+            self.step()
+        };
+        (0..steps).map(step).reduce(|_, last| last).unwrap()
+    }
+
+    pub fn pose(&self) -> &[Transform] {
+        self.crowd.pose(self.id).unwrap()
+    }
+
+    /// The vector from joint `index` to the next.
+    pub fn segment(&self, index: usize) -> Vec3 {
+        position(&self.pose()[index + 1]) - position(&self.pose()[index])
+    }
+}
