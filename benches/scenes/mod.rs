@@ -1,0 +1,129 @@
+//! The standard scene and its variations, each as a function that runs one step.
+
+#![allow(dead_code)]
+
+#[path = "../../tests/reference/mod.rs"]
+mod reference;
+
+use std::path::Path;
+
+use afterswing::scene::{self, Director};
+use afterswing::settings::Config;
+use afterswing::{Crowd, Detail, Play, Simd, Spawn};
+use reference::{Clips, Hints, Joint, Model, Place, Player};
+
+pub const CHARACTERS: usize = 10_000;
+
+pub type Stepper = Box<dyn FnMut() + Send>;
+
+/// The standard scene, publishing to a feed in shared memory.
+pub struct Scene {
+    pub crowd: Crowd,
+    director: Director,
+}
+
+impl Scene {
+    pub fn standard() -> Self {
+        Self::with(&scene::standard_config(), CHARACTERS)
+    }
+
+    pub fn with(config: &Config, characters: usize) -> Self {
+        let mut scene = Self::in_memory(config, characters);
+        let shared = Path::new("/dev/shm");
+        let folder =
+            if shared.is_dir() { tempfile::tempdir_in(shared) } else { tempfile::tempdir() };
+        scene.crowd.publish_to_feed(folder.unwrap().path().join("feed")).unwrap();
+        scene
+    }
+
+    pub fn in_memory(config: &Config, characters: usize) -> Self {
+        let mut crowd = Crowd::new(&scene::standard_rig(), config, characters).unwrap();
+        let mut director = Director::standard(0);
+        director.populate(&mut crowd).unwrap();
+        Self { crowd, director }
+    }
+
+    pub fn on(mut self, simd: Simd) -> Self {
+        self.crowd.set_simd(simd).unwrap();
+        self
+    }
+
+    pub fn at(mut self, detail: Detail) -> Self {
+        let ids: Vec<_> = self.crowd.ids().collect();
+        self.crowd.set_details(&ids, &vec![detail; ids.len()]).unwrap();
+        self
+    }
+
+    pub fn steady(mut self) -> Stepper {
+        Box::new(move || self.director.step(&mut self.crowd).unwrap())
+    }
+
+    /// Each step replaces 1% of the characters, scattered over the crowd.
+    pub fn churning(mut self) -> Stepper {
+        let (mut ids, rig, mut born): (Vec<_>, _, _) =
+            (self.crowd.ids().collect(), self.crowd.rig().clone(), 0);
+        Box::new(move || {
+            let chosen = (born..born + ids.len() / 100).map(|number| number * 7919);
+            let count = ids.len();
+            chosen.clone().for_each(|index| self.crowd.despawn(ids[index % count]).unwrap());
+            for index in chosen {
+                let casting = self.director.casting(&rig, index % count);
+                let spawn = Spawn::at(casting.root).scale(casting.scale);
+                ids[index % count] = self
+                    .crowd
+                    .spawn(spawn.playing(Play::clip(casting.clip).from_time(casting.time)))
+                    .unwrap();
+                born += 1;
+            }
+            self.director.step(&mut self.crowd).unwrap();
+        })
+    }
+}
+
+/// The standard scene on the scalar model, writing its poses to a ring as large as the feed's.
+pub fn scalar() -> Stepper {
+    let (rig, config, director) =
+        (scene::standard_rig(), scene::standard_config(), Director::standard(0));
+    let (model, clips, joints) =
+        (Model::new(&rig, &config), Clips::new(&rig), rig.skeleton().joints().len());
+    let cast = |index: usize| {
+        let casting = director.casting(&rig, index);
+        let root = Place::from_root(casting.root);
+        (
+            Player::new(&clips, casting.clip, casting.time, root),
+            model.character(root, casting.scale),
+            true,
+        )
+    };
+    let mut characters: Vec<_> = (0..CHARACTERS).map(cast).collect();
+    let mut local = vec![Joint::from_transform(&Default::default()); joints];
+    let mut ring =
+        vec![vec![Default::default(); CHARACTERS * joints]; config.output.slots as usize];
+    let (rate, mut step) = (config.simulation.fixed_rate_hz, 0);
+    Box::new(move || {
+        for (index, root) in director.teleports(step, rate, CHARACTERS) {
+            (characters[index].0.root, characters[index].2) = (Place::from_root(root), true);
+        }
+        ring.rotate_left(1);
+        for ((player, character, fresh), row) in
+            characters.iter_mut().zip(ring[0].chunks_mut(joints))
+        {
+            let cut = player.advance(&clips, 1.0 / rate, character.scale, &mut local);
+            model.step(
+                character,
+                player.root,
+                &mut local,
+                Hints { fresh: std::mem::take(fresh), cut },
+            );
+            row.iter_mut()
+                .zip(&character.pose)
+                .for_each(|(out, joint)| *out = joint.to_transform());
+        }
+        std::hint::black_box(&ring);
+        step += 1;
+    })
+}
+
+pub fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+}
