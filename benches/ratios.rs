@@ -35,6 +35,12 @@ const COMPARISONS: &[Comparison] = &[
         [(Scene::standard().at(Detail::PoseOnly).steady(), 1), standard()]
     }),
     ("asleep / full detail", || [(Scene::standard().at(Detail::Asleep).steady(), 1), standard()]),
+    ("step / without signals, phases, responses", || {
+        let mut config = scene::standard_config();
+        (config.signals, config.response) = Default::default();
+        [standard(), (Scene::with(&config, CHARACTERS).steady(), 1)]
+    }),
+    ("at rest / in motion", || [(Scene::standard().frozen().steady(), 1), standard()]),
     ("stalled reader / none", || [(with_stalled_reader(), 1), standard()]),
 ];
 

@@ -9,7 +9,8 @@ use crate::math::DTransform;
 use crate::rig::timeline::Moment;
 use crate::settings::{Config, OutputSettings};
 use crate::{
-    CharacterId, Crowd, Detail, Play, Result, Rig, Root, Simd, Spawn, Transform, files, memory, npy,
+    CharacterId, Crowd, Detail, Play, Result, Rig, Root, Simd, Spawn, Teleport, Transform, files,
+    memory, npy,
 };
 
 /// A clip with secondary motion, as [`bake`] makes it.
@@ -124,17 +125,20 @@ impl Simulation {
     fn reach(&mut self, time: f64, moment: Moment) -> Result<f64> {
         let rate = self.crowd.config().simulation.fixed_rate_hz;
         let steps = (time * rate - 1e-6).ceil().max(0.0) as u64;
-        while self.crowd.steps() < steps {
-            let root =
-                authored_root(self.crowd.rig(), self.clip, (self.crowd.steps() + 1) as f64 / rate);
-            self.crowd.set_root(self.solved, root)?;
+        let rig = self.crowd.rig().clone();
+        let timeline = &rig.timelines()[self.clip];
+        let shot = |steps: u64| timeline.locate(steps as f64 / rate * timeline.fps).shot;
+        for step in self.crowd.steps() + 1..=steps {
             self.crowd.step();
             self.changes.swap(0, 1);
             self.measure()?;
+            // A crowd leaves a cut's jump out, but wind must meet the heading that the clip has.
+            if shot(step) != shot(step - 1) {
+                let root = authored_root(&rig, self.clip, step as f64 / rate);
+                self.crowd.teleport(self.solved, root, Teleport::CarryHistory)?;
+            }
         }
         // A change belongs to its own side of a cut.
-        let timeline = &self.crowd.rig().timelines()[self.clip];
-        let shot = |steps: u64| timeline.locate(steps as f64 / rate * timeline.fps).shot;
         Ok(match [shot(steps.saturating_sub(1)), shot(steps)].map(|shot| shot == moment.shot) {
             [true, true] => (time * rate - (steps as f64 - 1.0)).clamp(0.0, 1.0),
             [true, false] => 0.0,

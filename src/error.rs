@@ -60,6 +60,11 @@ impl Error {
         Self::Setting { key: key.into(), problem: problem.into() }
     }
 
+    /// Blames an error on the setting `table.key`.
+    pub(crate) fn in_setting(table: &str, key: &str) -> impl FnOnce(Self) -> Self {
+        move |error| Self::setting(format!("{table}.{key}"), error.to_string())
+    }
+
     pub(crate) fn file(path: &Path, problem: impl ToString) -> Self {
         Self::File { path: path.to_owned(), line: None, problem: problem.to_string() }
     }

@@ -51,7 +51,8 @@ pub mod settings;
 
 pub use bake::{Baked, bake};
 pub use crowd::{
-    Advance, CharacterId, Crowd, Detail, Event, Flags, Frame, Play, Schema, Simd, Spawn, Teleport,
+    ActionMark, Advance, CharacterId, Crowd, Detail, Event, Flags, Frame, Phase, Play, Schema,
+    Simd, Spawn, Teleport,
 };
 pub use error::{Error, Result};
 pub use feed::{FeedFrame, FeedReader, FeedView, Shared, WriterState};

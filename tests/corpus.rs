@@ -26,6 +26,8 @@ fn main() {
         the_leading_t_pose_causes_no_whip_at_any_start_time,
         a_chain_from_the_head_turns_under_20_degrees_a_step_in_a_jump,
         a_walk_travels_the_way_its_root_faces,
+        mocap_finds_every_listed_jump_and_none_in_a_walk_or_a_run,
+        mocap_finds_kicks_stops_and_turns_and_nothing_in_a_stand,
     ];
     let folder = std::env::var_os("AFTERSWING_CORPUS").map(PathBuf::from);
     let trials = tests.map(|(name, test)| {
@@ -62,6 +64,20 @@ impl Corpus {
 
     fn rig(&self, file: &str) -> Rig {
         self.asset(file).into_rig().unwrap()
+    }
+
+    /// The times at which one pass of a clip raises a kind of event, under the guessed config.
+    fn times(&self, file: &str, kind: &str, region: Option<&str>) -> Vec<f64> {
+        let rig = self.rig(file);
+        let mut crowd = Crowd::new(&rig, &Config::guess(rig.skeleton()).unwrap(), 1).unwrap();
+        crowd.spawn(Spawn::at(Root::IDENTITY).playing(Play::clip(0).once())).unwrap();
+        let mut log = Log::default();
+        for _ in 0..(rig.clips()[0].duration() * 60.0) as usize {
+            crowd.step();
+            log.note(&crowd);
+        }
+        let wanted = log.of(kind).filter(|entry| entry.region.as_deref() == region);
+        wanted.map(|entry| entry.time).collect()
     }
 }
 
@@ -237,4 +253,47 @@ fn a_walk_travels_the_way_its_root_faces(corpus: &Corpus) {
             "{file}: {travelled}"
         );
     }
+}
+
+fn mocap_finds_every_listed_jump_and_none_in_a_walk_or_a_run(corpus: &Corpus) {
+    let kinds = [("take-off", "Motion.JumpStart"), ("landing", "Motion.VerticalImpact")];
+    let mut expected: BTreeMap<_, Vec<f64>> = BTreeMap::new();
+    for row in corpus.table("expected/events.tsv") {
+        if let Some((_, kind)) = kinds.iter().find(|(event, _)| *event == row[1]) {
+            expected.entry((row[0].clone(), *kind)).or_default().push(row[2].parse().unwrap());
+        }
+    }
+    assert_eq!(expected.values().flatten().count(), 40);
+    for row in corpus.table("index.tsv").into_iter().filter(|row| row[1] == "bvh") {
+        let mentions = |words: &[&str]| words.iter().any(|word| row[5].contains(word));
+        if mentions(&["walk", "run"]) && !mentions(&["hop", "jump", "leap", "skip"]) {
+            expected.extend(kinds.map(|(_, kind)| ((row[0].clone(), kind), Vec::new())));
+        }
+    }
+    for ((file, kind), times) in expected {
+        let found = corpus.times(&file, kind, None);
+        let on_time = found.iter().zip(&times).all(|(found, time)| (found - time).abs() <= 0.1);
+        assert!(on_time && found.len() == times.len(), "{file}, {kind}: {found:?}, not {times:?}");
+    }
+}
+
+fn mocap_finds_kicks_stops_and_turns_and_nothing_in_a_stand(corpus: &Corpus) {
+    let kicks = corpus.table("expected/events.tsv").into_iter().filter(|row| row[1] == "kick");
+    let kicks: Vec<_> = kicks.collect();
+    assert_eq!(kicks.len(), 2);
+    for row in kicks {
+        let (peak, foot) = (row[2].parse::<f64>().unwrap(), row[3].split(' ').next());
+        let actions = corpus.times(&row[0], "Stage.Action", foot);
+        assert!(actions.iter().any(|time| (peak - 0.3..=peak).contains(time)), "{actions:?}");
+    }
+    let stand = "accad/Male1_A1_Stand.bvh";
+    for region in Config::guess(&corpus.asset(stand).skeleton).unwrap().region {
+        assert_eq!(corpus.times(stand, "Stage.Action", Some(&region.tip_bone)), [0.0; 0]);
+    }
+    let count = |take: &str, kind: &str| {
+        corpus.times(&corpus.bvh_files(&format!("accad/Male1_{take}_"))[0], kind, None).len()
+    };
+    assert_eq!([count("C02", "Motion.SpeedDrop"), count("C03", "Motion.SpeedDrop")], [1, 0]);
+    let turns = ["C11", "C13", "C14", "C16", "C03"].map(|it| count(it, "Motion.DirectionChange"));
+    assert_eq!(turns, [1, 1, 1, 1, 0]);
 }

@@ -158,7 +158,10 @@ fn a_teleport_that_carries_history_leaves_the_pose_as_it_would_have_been() {
     for seed in 0..40 {
         let random = &mut random::Random(seed);
         let rig = random.rig();
-        let mut crowd = Crowd::new(&rig, &random.config(rig.skeleton()), 2).unwrap();
+        let mut config = random.config(rig.skeleton());
+        // The wind does not turn with the character.
+        config.spring.iter_mut().for_each(|spring| spring.wind = [0.0; 3]);
+        let mut crowd = Crowd::new(&rig, &config, 2).unwrap();
         let ids = crowd.spawn_many(&[Spawn::at(Root::IDENTITY); 2]).unwrap();
         (0..20).for_each(|_| crowd.step());
         crowd

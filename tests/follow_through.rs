@@ -124,6 +124,10 @@ fn a_still_character_and_a_weight_of_zero_give_the_source_pose() {
         let moves = seed % 2 == 0;
         if moves {
             config.simulation.master_effect_intensity = 0.0;
+        } else {
+            for spring in &mut config.spring {
+                (spring.gravity, spring.wind, spring.colliders) = (0.0, [0.0; 3], Vec::new());
+            }
         }
         let mut puppets =
             [Puppet::new(&skeleton, &config), Puppet::new(&skeleton, &Config::default())];

@@ -239,3 +239,19 @@ fn output_narrows_to_channels_joints_and_steps_and_skinning_maps_rest_to_pose() 
     );
     assert!(Vec3::from(skinned).distance(joint.transform_point3(offset)) < 1e-5);
 }
+
+#[test]
+fn events_come_in_order_and_those_that_do_not_fit_are_counted() {
+    let events = |room: f64| {
+        let mut config = afterswing::scene::standard_config();
+        config.signals.enable_region_speed_signal = true;
+        config.signals.region_signal_debug_interval = 0.0;
+        config.output.events_per_character = room;
+        let (mut crowd, _) = standard_scene(&config, 300);
+        (0..20).for_each(|_| crowd.step());
+        (crowd.events().to_vec(), crowd.events_dropped() as usize)
+    };
+    let (all, none) = events(20.0);
+    assert!(none == 0 && all.is_sorted_by_key(|it| (it.id.row(), it.region, it.kind)));
+    assert_eq!(events(0.1), (all[..30].to_vec(), all.len() - 30));
+}

@@ -2,8 +2,10 @@
 
 mod support;
 
+use std::collections::HashSet;
+
 use afterswing::scene;
-use afterswing::settings::Config;
+use afterswing::settings::*;
 use support::*;
 
 /// Every numeric key with its allowed range, from the settings page.
@@ -84,5 +86,40 @@ fn a_config_reads_the_same_in_any_encoding_and_with_any_line_ends() {
     ] {
         std::fs::write(folder.path().join("config.toml"), bytes).unwrap();
         assert_eq!(Config::load(folder.path().join("config.toml")).unwrap(), config);
+    }
+}
+
+/// A key that no test names is likely to be parsed and ignored.
+#[test]
+fn every_key_is_named_in_a_test() {
+    let tests = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests")).unwrap();
+    let text = String::from_iter(tests.flat_map(|it| std::fs::read_to_string(it.unwrap().path())));
+    let words: HashSet<_> = text.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
+    let rows = include_str!("../docs/settings.md").lines().filter_map(|it| it.strip_prefix("| `"));
+    let keys = rows.map(|row| row.split('`').next().unwrap());
+    assert_eq!(Vec::from_iter(keys.filter(|key| !words.contains(key))), [""; 0]);
+}
+
+#[test]
+fn a_preset_goes_beneath_what_is_stated() {
+    assert_eq!(Config::from_toml("preset = 'game'").unwrap(), Config::default());
+    let mut mocap = Config::preset(Preset::Mocap);
+    assert!(mocap.signals.enable_motion_signals && mocap.signals.min_vertical_impact_speed < 1.6);
+    mocap.signals.min_jump_speed = 2.0;
+    assert_eq!(configured(&["preset = 'mocap'; signals.min_jump_speed = 2"]), mocap);
+
+    use BodyPart::*;
+    for part in [Tail, Hair, Ear, Cape, Arm] {
+        let module = format!("preset = '{}', anchor_bone = 'a', falloff_bone = 'b'", part.name());
+        let config = configured(&[
+            &format!("follow_through = [{{ {module}, num_frames = 33 }}]"),
+            &format!("spring = [{{ {module} }}]"),
+        ]);
+        let mut chain = FollowThroughSettings::preset(part, "a", "b");
+        assert_ne!(chain, FollowThroughSettings::new("a", "b", chain.num_frames));
+        chain.num_frames = 33;
+        assert_eq!(config.follow_through, [chain]);
+        assert_eq!(config.spring, [SpringSettings::preset(part, "a", "b")]);
+        assert_ne!(config.spring, [SpringSettings::new("a", "b")]);
     }
 }

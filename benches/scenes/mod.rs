@@ -54,6 +54,15 @@ impl Scene {
         self
     }
 
+    /// It moves for a second and then stands still for ten, so that all of its state has decayed.
+    pub fn frozen(mut self) -> Self {
+        let ids: Vec<_> = self.crowd.ids().collect();
+        (0..60).for_each(|_| self.crowd.step());
+        self.crowd.set_speeds(&ids, &vec![0.0; ids.len()]).unwrap();
+        (0..600).for_each(|_| self.crowd.step());
+        self
+    }
+
     pub fn steady(mut self) -> Stepper {
         Box::new(move || self.director.step(&mut self.crowd).unwrap())
     }
@@ -108,12 +117,12 @@ pub fn scalar() -> Stepper {
         for ((player, character, fresh), row) in
             characters.iter_mut().zip(ring[0].chunks_mut(joints))
         {
-            let cut = player.advance(&clips, 1.0 / rate, character.scale, &mut local);
+            let hints = player.advance(&clips, 1.0 / rate, character.scale, &mut local);
             model.step(
                 character,
                 player.root,
                 &mut local,
-                Hints { fresh: std::mem::take(fresh), cut },
+                Hints { fresh: std::mem::take(fresh), ..hints },
             );
             row.iter_mut()
                 .zip(&character.pose)

@@ -12,11 +12,15 @@ pub mod discontinuity;
 pub mod energy;
 pub mod follow_through;
 pub mod model_space;
+pub mod phase;
 pub mod publish;
+pub mod response;
 pub mod root;
 pub mod sample;
+pub mod signals;
 pub mod skinning;
 pub mod smoothing;
+pub mod spring;
 
 pub use lanes::{Column, Isa, LANES, LaneSet};
 pub use math::{QuatColumn, Span, TransformColumn, Vec3Column};

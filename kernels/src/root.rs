@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::Column;
-use crate::math::{QuatColumn, Vec3Column};
+use crate::lanes::{Column, Simd};
+use crate::math::{QuatColumn, Vec3, Vec3Column};
 
 /// One step of a block's roots.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -26,4 +26,14 @@ pub struct RootStep {
 pub(crate) fn ring_slot(step: u64, age: usize, len: usize) -> usize {
     let newest = (step % len as u64) as usize;
     if age <= newest { newest - age } else { newest + len - age }
+}
+
+impl RootStep {
+    /// How far a point moved through the world, given its model-space position now and a step ago.
+    #[inline(always)]
+    pub(crate) fn world_travel<S: Simd>(&self, now: Vec3<S>, before: Vec3<S>) -> Vec3<S> {
+        let simd = now.x.simd;
+        (self.rotation.load(simd) * now - self.previous_rotation.load(simd) * before)
+            + self.travel.load(simd)
+    }
 }

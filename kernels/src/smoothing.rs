@@ -37,11 +37,16 @@ pub enum Frame {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct RegionMotion {
-    pub(crate) velocity: Vec3Column,
-    pub(crate) tip_velocity: Vec3Column,
-    pub(crate) angular_velocity: Vec3Column,
-    pub(crate) acceleration: Vec3Column,
-    pub(crate) angular_acceleration: Vec3Column,
+    /// The base's.
+    pub velocity: Vec3Column,
+    /// The tip's.
+    pub tip_velocity: Vec3Column,
+    /// The base's.
+    pub angular_velocity: Vec3Column,
+    /// The base's.
+    pub acceleration: Vec3Column,
+    /// The base's.
+    pub angular_acceleration: Vec3Column,
     /// How fast the tip moves away from the base.
     pub(crate) extension: Column,
     /// Clear until the averages hold a sample.
@@ -59,6 +64,15 @@ impl RegionMotion {
             &mut self.angular_acceleration,
         ]
     }
+}
+
+/// How a region's averages went on from the last step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Continuation {
+    /// Lanes that were cleared, held or seeded.
+    pub broken: LaneSet,
+    /// Lanes that took their first sample.
+    pub seeded: LaneSet,
 }
 
 /// Folds one step into a region's averages.
@@ -109,13 +123,13 @@ impl<S: Simd> Intake<S> {
 }
 
 impl Smoothing<'_> {
-    /// Runs the kernel, and returns the lanes whose averages did not continue from the last step.
-    pub fn run(self, isa: Isa) -> LaneSet {
+    /// Runs the kernel.
+    pub fn run(self, isa: Isa) -> Continuation {
         dispatch!(isa, |simd| self.smooth(simd))
     }
 
     #[inline(always)]
-    fn smooth<S: Simd>(self, simd: S) -> LaneSet {
+    fn smooth<S: Simd>(self, simd: S) -> Continuation {
         let Filters { rate, .. } = *self.filters;
         let ((base, base_before), (tip, tip_before)) = (self.base, self.tip);
         let (base_at, base_was) = (base.now.position.load(simd), base_before.position.load(simd));
@@ -149,6 +163,6 @@ impl Smoothing<'_> {
         let extension =
             motion.extension.load(simd).lerp(extension, intake.share(filters.tip_velocity));
         motion.extension.store(clears.pick(0.0, extension.settle()));
-        (holds | intake.seeds).lanes()
+        Continuation { broken: (holds | intake.seeds).lanes(), seeded: intake.seeds.lanes() }
     }
 }

@@ -25,13 +25,15 @@ pub(super) fn init(args: &InitArgs) -> Result<()> {
     for key in Config::KEYS {
         let stated = draft.0.get(key.name);
         lines.push(String::new());
-        match &resolved[key.name] {
-            Value::Table(table) => {
+        match resolved.get(key.name) {
+            Some(Value::Table(table)) => {
                 lines.extend([comment(key.doc), format!("[{}]", key.name)]);
                 lines.extend(explain(key.keys, table, stated));
             }
-            Value::Array(entries) => list(&mut lines, key, entries, stated, &examples[key.name][0]),
-            value => lines.extend(explain_key(key, value, stated.is_some())),
+            Some(Value::Array(entries)) => {
+                list(&mut lines, key, entries, stated, &examples[key.name][0])
+            }
+            value => lines.extend(explain_key(key, value, stated)),
         }
     }
     console::print(lines.join("\n"))
@@ -58,14 +60,19 @@ fn list(
 }
 
 fn explain(keys: &[Key], values: &Table, stated: Option<&Value>) -> Vec<String> {
-    let is_stated = |key: &Key| stated.is_some_and(|table| table.get(key.name).is_some());
-    keys.iter().flat_map(|key| explain_key(key, &values[key.name], is_stated(key))).collect()
+    let stated = |key: &Key| stated.and_then(|table| table.get(key.name));
+    keys.iter().flat_map(|key| explain_key(key, values.get(key.name), stated(key))).collect()
 }
 
-fn explain_key(key: &Key, value: &Value, stated: bool) -> [String; 2] {
+/// A shorthand has no value in effect, so it shows its first choice as an example.
+fn explain_key(key: &Key, value: Option<&Value>, stated: Option<&Value>) -> [String; 2] {
     let allowed = key.allowed().map_or(String::new(), |allowed| format!(" ({allowed})"));
-    let hidden = if stated { "" } else { "# " };
-    [comment(&format!("{}{allowed}", key.doc)), format!("{hidden}{} = {value}", key.name)]
+    let line = match (stated, value) {
+        (Some(stated), _) => format!("{} = {stated}", key.name),
+        (None, Some(value)) => format!("# {} = {value}", key.name),
+        (None, None) => format!("## For example: {} = {:?}", key.name, key.choices[0]),
+    };
+    [comment(&format!("{}{allowed}", key.doc)), line]
 }
 
 /// Two hashes, so that prose stands apart from settings that are commented out.

@@ -109,6 +109,10 @@ impl SettingsArgs {
             };
             let chains = self.chain.as_chunks().0.iter().map(chain).collect();
             draft.0.insert("follow_through".to_owned(), Value::Array(chains));
+            // The standard scene's rule is for a chain that has just been replaced.
+            if self.config.is_none() {
+                draft.0.remove("response");
+            }
         }
         self.set.iter().try_for_each(|(key, value)| draft.set(key, value))?;
         if self.no_secondary {
@@ -126,7 +130,7 @@ impl SettingsArgs {
             if self.chain.is_empty() {
                 console::note(format_args!("guessed chains: {chains}"));
             }
-            console::note(format_args!("guessed regions: {regions}"));
+            console::note(format_args!("guessed regions: {regions}; preset mocap"));
         }
         Ok(config)
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cues::{Boundary, Sent};
 use super::playback::{Playback, Stride};
 use super::supplied::{Place, SuppliedPose, SuppliedRoot};
 use super::{CharacterId, Play};
@@ -61,9 +62,13 @@ pub enum Teleport {
 pub(super) struct Pending {
     /// Its lane holds no usable history.
     pub fresh: bool,
+    /// Its lane holds nothing of its own at all, which implies `fresh`.
+    pub seated: bool,
     pub teleported: bool,
     pub cut: bool,
     pub gap: bool,
+    pub collided: bool,
+    pub boundary: Boundary,
 }
 
 /// What only some characters have. It is boxed to keep the rest small.
@@ -73,6 +78,11 @@ pub(super) struct Controls {
     pub pose: Option<SuppliedPose>,
     /// The caller's response weight for each module. Missing ones are 0.
     pub responses: Vec<f32>,
+    pub ground_distance: Option<f32>,
+    /// For each custom signal.
+    pub signals: Vec<Sent>,
+    /// For each region: the caller's stage value, and its strength.
+    pub authored: Vec<Option<(f64, f32)>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,6 +92,8 @@ pub(super) struct Character {
     pub scale: f32,
     pub playback: Playback,
     pub pending: Pending,
+    /// Whether it is between the start and the end of a marked action.
+    pub in_window: bool,
     pub controls: Option<Box<Controls>>,
     /// While it sleeps: how many slots of the ring do not show it yet.
     #[serde(skip)]
@@ -95,7 +107,8 @@ impl Character {
             root,
             scale: spawn.scale,
             playback: Playback::new(&spawn.play, rig),
-            pending: Pending { fresh: true, ..Pending::default() },
+            pending: Pending { fresh: true, seated: true, ..Pending::default() },
+            in_window: false,
             controls: None,
             unpublished: 0,
         }

@@ -200,7 +200,7 @@ impl Crowd {
             if before != detail {
                 crowd.roster.transfer(id, detail)?;
                 let character = crowd.touch(id)?;
-                character.pending.fresh = true;
+                (character.pending.fresh, character.pending.seated) = (true, true);
                 if before == Detail::Asleep {
                     // Its velocity must not make up for the time it slept.
                     character.place(character.root, time);
@@ -222,7 +222,8 @@ impl Crowd {
         module: &str,
         weights: &[f32],
     ) -> Result<()> {
-        let (module, modules) = (self.config().responsive_module(module)?, self.plan.chains.len());
+        let (module, modules) =
+            (self.config().responsive_module(module)?, self.config().modules().count());
         let check = |&weight: &f32| {
             require!(
                 (0.0..=1.0).contains(&weight),

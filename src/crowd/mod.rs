@@ -3,6 +3,7 @@
 mod character;
 mod clock;
 mod control;
+mod cues;
 mod id;
 pub(crate) mod output;
 mod plan;
@@ -22,6 +23,7 @@ use afterswing_kernels::{Isa, LANES};
 
 pub use character::{Detail, Spawn, Teleport};
 pub use clock::Advance;
+pub use cues::{ActionMark, Phase};
 pub use id::CharacterId;
 pub use output::{Event, Flags, Frame, Schema};
 pub use playback::Play;
@@ -72,7 +74,7 @@ impl Crowd {
             return Err(Error::Limit(problem));
         }
         let plan = Plan::new(rig, config)?;
-        let (joints, schema) = Publisher::describe(rig.skeleton(), config, capacity, Vec::new())?;
+        let (joints, schema) = Publisher::describe(rig.skeleton(), config, capacity)?;
         let output = &config.output;
         let max_events = (output.events_per_character * capacity.max(LANES) as f64).ceil() as usize;
         let layout = SlotLayout::new(&schema, &output.channels, max_events);

@@ -61,6 +61,10 @@ impl Blocks {
     }
 
     /// The block that holds `seat`.
+    pub fn block(&self, seat: usize) -> &[Column] {
+        &self.columns()[seat / LANES * self.stride..][..self.stride]
+    }
+
     pub fn block_mut(&mut self, seat: usize) -> &mut [Column] {
         let stride = self.stride;
         &mut self.columns_mut()[seat / LANES * stride..][..stride]
@@ -174,7 +178,7 @@ impl Roster {
             tier.vacant.retain(|&seat| (seat as usize) < kept);
             for from in kept..tier.seats.len() {
                 let Some(character) = tier.seats[from].take() else { continue };
-                let (row, has_history) = (character.id().row(), !character.pending.fresh);
+                let (row, has_history) = (character.id().row(), !character.pending.seated);
                 let to = tier.seat(character);
                 self.rows[row].seat = Some((detail, to));
                 if detail == Detail::Full && has_history {

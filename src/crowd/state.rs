@@ -3,7 +3,11 @@
 use afterswing_kernels::discontinuity::{Continuity, Watched};
 use afterswing_kernels::energy::Energies;
 use afterswing_kernels::follow_through::DirectionState;
+use afterswing_kernels::phase::PhaseState;
+use afterswing_kernels::response::Envelope;
+use afterswing_kernels::signals::{ActorState, RegionSignalState};
 use afterswing_kernels::smoothing::RegionMotion;
+use afterswing_kernels::spring::Mass;
 use afterswing_kernels::{Column, QuatColumn, Vec3Column};
 use glam::DQuat;
 
@@ -22,9 +26,26 @@ macro_rules! block_state {
             $($(#[$doc])* pub $piece: &'a mut [$type],)*
         }
 
+        /// The same, for reading.
+        #[allow(dead_code)]
+        pub(super) struct StateView<'a> {
+            $(pub $piece: &'a [$type],)*
+        }
+
         impl StateLayout {
             pub fn columns(&self) -> usize {
                 (0 $(+ self.$piece * size_of::<$type>())*) / size_of::<Column>()
+            }
+
+            #[inline]
+            pub fn view<'a>(&self, mut columns: &'a [Column]) -> StateView<'a> {
+                let mut take = |bytes: usize| {
+                    let piece = columns.split_off(..bytes / size_of::<Column>());
+                    piece.expect("a block holds all of its layout")
+                };
+                StateView {
+                    $($piece: bytemuck::cast_slice(take(self.$piece * size_of::<$type>())),)*
+                }
             }
 
             #[inline]
@@ -50,6 +71,16 @@ block_state! {
     /// Regions' motion in world axes.
     world_motions: RegionMotion,
     energies: Energies,
+    actor: ActorState,
+    /// Regions' motion for their signals, which no crossfade pauses.
+    signal_motions: RegionMotion,
+    region_signals: RegionSignalState,
+    phases: PhaseState,
+    /// Each action group's leading region.
+    leaders: Column,
+    envelopes: Envelope,
+    warmths: Column,
+    masses: Mass,
     /// The ring of root travel.
     travels: Vec3Column,
     model_directions: DirectionState,
@@ -63,9 +94,16 @@ block_state! {
 impl State<'_> {
     /// Turns all of a lane's state that is in world axes.
     pub fn turn_lane(&mut self, lane: usize, turn: DQuat) {
+        // Action axes are in the axes of the analysed motion.
+        let world_phases = self.phases.iter_mut().take(self.world_motions.len());
         let vectors = (self.watched.iter_mut().map(|joint| &mut joint.travel))
             .chain(self.world_motions.iter_mut().flat_map(RegionMotion::vectors))
             .chain(self.world_directions.iter_mut().map(|guard| &mut guard.recent))
+            .chain(world_phases.map(|phase| &mut phase.axis))
+            .chain(self.actor.iter_mut().flat_map(ActorState::vectors))
+            .chain(self.signal_motions.iter_mut().flat_map(RegionMotion::vectors))
+            .chain(self.region_signals.iter_mut().flat_map(RegionSignalState::vectors))
+            .chain(self.masses.iter_mut().flat_map(Mass::vectors))
             .chain(&mut *self.travels)
             .chain(&mut *self.world_positions);
         for vector in vectors {

@@ -48,6 +48,12 @@ impl<'a> Anatomy<'a> {
         self.limb(Some(side), THIGH, FOOT)
     }
 
+    /// Every foot, with all that descends from it.
+    pub fn feet(&self) -> Vec<usize> {
+        let is_foot = |joint: usize| FOOT.contains(&self.names[joint].1.as_str());
+        (0..self.names.len()).filter(|&joint| self.skeleton.lineage(joint).any(is_foot)).collect()
+    }
+
     pub fn neck(&self) -> Option<Limb> {
         self.limb(None, &["neck"], &["head"])
     }

@@ -12,11 +12,14 @@ use crate::math::DTransform;
 const LEVEL_ENOUGH: f64 = 0.3;
 
 /// Which joints tell where a skeleton is and which way it faces.
+#[derive(Debug)]
 pub(crate) struct Facing {
     /// The joint whose travel is the body's.
     pub pelvis: usize,
     /// The left and right hip, unless the forward axis was stated.
     pub hips: Option<[usize; 2]>,
+    /// The feet and toes, or every joint if none is called a foot.
+    pub feet: Vec<usize>,
     /// The body's left, in the pelvis's own axes.
     left: DVec3,
 }
@@ -24,7 +27,8 @@ pub(crate) struct Facing {
 impl Facing {
     pub fn of(skeleton: &Skeleton) -> Self {
         let rest = skeleton.rest_pose();
-        let hips = Anatomy::of(skeleton).hips();
+        let anatomy = Anatomy::of(skeleton);
+        let hips = anatomy.hips();
         let hips = hips.filter(|&[left, right]| rest[left].position != rest[right].position);
         let shared_ancestor = hips.and_then(|[left, right]| {
             skeleton.lineage(left).find(|&joint| skeleton.chain(joint, right).is_some())
@@ -32,7 +36,9 @@ impl Facing {
         let pelvis = shared_ancestor.unwrap_or(0);
         let forward = skeleton.stated_forward();
         let left = rest[pelvis].rotation.conjugate() * DVec3::Y.cross(forward.unwrap_or(DVec3::Z));
-        Self { pelvis, hips: hips.filter(|_| forward.is_none()), left }
+        let feet = Some(anatomy.feet()).filter(|feet| !feet.is_empty());
+        let feet = feet.unwrap_or_else(|| (0..skeleton.len()).collect());
+        Self { pelvis, feet, hips: hips.filter(|_| forward.is_none()), left }
     }
 
     /// The heading of a world-space pose in radians, within half a turn of the one `before`.

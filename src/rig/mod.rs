@@ -36,6 +36,7 @@ pub struct Rig(Arc<Prepared>);
 struct Prepared {
     skeleton: Skeleton,
     clips: Vec<Clip>,
+    facing: Facing,
     timelines: Vec<Timeline>,
     tracks: Tracks,
     fingerprint: OnceLock<u64>,
@@ -62,7 +63,7 @@ impl Rig {
         let timelines = timelines.collect::<Result<Vec<_>>>()?;
         let tracks = Tracks::of(&skeleton, &clips, &timelines);
         let fingerprint = OnceLock::new();
-        Ok(Self(Arc::new(Prepared { skeleton, clips, timelines, tracks, fingerprint })))
+        Ok(Self(Arc::new(Prepared { skeleton, clips, facing, timelines, tracks, fingerprint })))
     }
 
     /// The hierarchy.
@@ -92,6 +93,14 @@ impl Rig {
         let count = self.clips().len();
         require!(clip < count, "there is no clip {clip}: the rig's are 0 to {}", count - 1);
         Ok(())
+    }
+
+    pub(crate) fn pelvis(&self) -> usize {
+        self.0.facing.pelvis
+    }
+
+    pub(crate) fn feet(&self) -> &[usize] {
+        &self.0.facing.feet
     }
 
     #[inline]

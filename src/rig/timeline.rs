@@ -1,4 +1,4 @@
-//! A clip's path over the ground, its cuts and its loop.
+//! A clip's path over the ground, its floor, its cuts and its loop.
 
 use glam::Vec3;
 
@@ -11,6 +11,8 @@ use crate::math::{DTransform, Planar};
 
 /// A loop whose ends differ by more than this many metres, on a human, has a cut at its seam.
 const SEAM_TOLERANCE: f64 = 0.03;
+/// The share of a clip's frames in which a foot may be below the floor, as noise puts it.
+const BELOW_FLOOR: f64 = 0.05;
 /// Rounding must not hold a time that is meant to be on a frame just short of it.
 const FRAME_SLACK: f64 = 1e-6;
 /// Metres from its own origin beyond which a clip is taken to be corrupt.
@@ -41,6 +43,8 @@ pub(crate) struct Timeline {
     /// The root at each frame, where the clip has it.
     authored: Vec<Planar>,
     pub fps: f64,
+    /// The height of the ground that the feet stand on.
+    pub floor: f32,
     /// The first frame of the loop, which leaves out a leading reference pose.
     pub loop_start: f64,
     /// The last frame.
@@ -86,7 +90,17 @@ impl Timeline {
         };
         let mut seam = in_model_space(first).zip(in_model_space(last));
         let seam_is_cut = seam.any(|(a, b)| a.distance(b) > SEAM_TOLERANCE * stature);
+        let lowest_foot = |frame: usize| {
+            facing
+                .feet
+                .iter()
+                .map(|foot| positions[frame * joints + foot].y)
+                .fold(f32::MAX, f32::min)
+        };
+        let mut heights: Vec<_> = (first..frames).map(lowest_foot).collect();
+        let rank = (heights.len() as f64 * BELOW_FLOOR) as usize;
         Ok(Self {
+            floor: *heights.select_nth_unstable_by(rank, f32::total_cmp).1,
             fps: clip.fps(),
             loop_start: first as f64,
             end: last as f64,

@@ -85,10 +85,10 @@ fn greet(time: f64) -> Posture {
 /// The right arm winds up, strikes, overshoots, recoils and settles.
 fn strike(time: f64) -> Posture {
     let mut posture = standing(time / STRIKE_SECONDS);
-    let keys = [(0.3, 0.0), (0.6, -0.5), (0.8, 1.0), (1.0, 0.75), (1.15, 0.75), (1.8, 0.0)];
+    let keys = [(0.4, 0.0), (0.6, -0.6), (0.77, 1.0), (0.97, 0.7), (1.15, 0.7), (1.8, 0.0)];
     let blow = keyed(time, &keys);
     posture.arms[1].swing += 110.0 * blow;
-    posture.arms[1].elbow += keyed(time, &[(0.3, 0.0), (0.6, 80.0), (0.8, 0.0)]);
+    posture.arms[1].elbow += keyed(time, &[(0.4, 0.0), (0.6, 45.0), (0.77, 0.0)]);
     posture.arms[0].swing -= 25.0 * blow;
     Posture {
         place: Planar::new(0.0, 0.08 * blow, 0.0),

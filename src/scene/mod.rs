@@ -28,7 +28,8 @@ pub fn standard_rig() -> Rig {
     Rig::new(skeleton, clips).expect("the generated clips fit the creature")
 }
 
-/// The creature's settings: four chains of six joints and eight frames, and five regions.
+/// The creature's settings: four chains of six joints and eight frames, five regions with
+/// stages, actor signals, and a rule that loosens the tail on landing.
 pub fn standard_config() -> Config {
     standard_draft().resolve().expect("the standard settings are valid")
 }

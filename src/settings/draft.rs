@@ -31,8 +31,9 @@ impl Draft {
     }
 
     pub fn resolve(&self) -> Result<Config> {
-        let table = self.0.clone();
+        let mut table = self.0.clone();
         check_table(&table, Config::KEYS, "")?;
+        super::presets::expand(&mut table)?;
         let config: Config = table.try_into().map_err(wrong_type)?;
         config.validate()?;
         Ok(config)

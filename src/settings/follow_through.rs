@@ -1,7 +1,7 @@
 //! `[[follow_through]]`: chains that trail their own past.
 
-use super::Curve;
 use super::schema::{LARGE, choices, ordered, settings};
+use super::{BodyPart, Curve, presets};
 use crate::Result;
 
 choices! {
@@ -127,6 +127,10 @@ settings! {
         /// The time constant of the return, in seconds.
         direction_change_recovery_time: f64 = 0.12, 0.0..=LARGE;
     }
+    shorthands {
+        /// A starting point for a kind of part, at 60 Hz. Stated keys win.
+        preset: BodyPart;
+    }
 }
 
 impl FollowThroughSettings {
@@ -134,6 +138,12 @@ impl FollowThroughSettings {
     pub fn new(anchor: impl Into<String>, falloff: impl Into<String>, num_frames: u32) -> Self {
         let (anchor_bone, falloff_bone) = (anchor.into(), falloff.into());
         Self { anchor_bone, falloff_bone, num_frames, ..Self::default() }
+    }
+
+    /// A chain between two joints, with a starting point for that kind of part at 60 Hz.
+    pub fn preset(part: BodyPart, anchor: impl Into<String>, falloff: impl Into<String>) -> Self {
+        let (anchor_bone, falloff_bone) = (anchor.into(), falloff.into());
+        Self { anchor_bone, falloff_bone, ..presets::part("follow_through", part) }
     }
 
     /// The settings in effect: Lag, Looseness and Snap are folded into the rest, and left at 1.

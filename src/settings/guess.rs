@@ -2,14 +2,14 @@
 
 use toml::{Table, Value};
 
-use super::Draft;
+use super::{BodyPart, Draft, Preset};
 use crate::Skeleton;
 use crate::rig::anatomy::{Anatomy, Limb, Side};
 
 const SIDES: [Side; 2] = [Side::Left, Side::Right];
 
 impl Draft {
-    /// Tails, hair, ears and arms become chains. Arms, legs and the neck become regions.
+    /// Tails, hair, ears, capes and arms become chains. Arms, legs and the neck become regions.
     pub fn guess(skeleton: &Skeleton) -> Self {
         let anatomy = Anatomy::of(skeleton);
         let rest = skeleton.rest_pose();
@@ -21,23 +21,30 @@ impl Draft {
         let legs = SIDES.into_iter().filter_map(|side| anatomy.leg(side));
 
         let kinds = [
-            (8, anatomy.strands(&["tail"])),
-            (8, anatomy.strands(&["hair", "ponytail", "braid"])),
-            (6, anatomy.strands(&["ear"])),
-            (4, arms().collect()),
+            (BodyPart::Tail, anatomy.strands(&["tail"])),
+            (BodyPart::Hair, anatomy.strands(&["hair", "ponytail", "braid"])),
+            (BodyPart::Ear, anatomy.strands(&["ear"])),
+            (BodyPart::Cape, anatomy.strands(&["cape", "cloak"])),
+            (BodyPart::Arm, arms().collect()),
         ];
         let mut chains = Vec::new();
-        for (frames, limbs) in kinds {
+        for (part, limbs) in kinds {
             let has_length = |limb: &Limb| rest[limb.top].position != rest[limb.bottom].position;
             for limb in limbs.into_iter().filter(has_length) {
                 let mut chain = entry(limb, ["anchor_bone", "falloff_bone"]);
-                chain.insert("num_frames".to_owned(), frames.into());
+                chain.insert("preset".to_owned(), part.name().into());
                 chains.push(chain);
             }
         }
         let regions = arms().chain(legs).chain(anatomy.neck());
         let regions: Vec<_> = regions.map(|limb| entry(limb, ["base_bone", "tip_bone"])).collect();
-        let lists = [("region", regions), ("follow_through", chains)];
-        Self(lists.into_iter().map(|(name, list)| (name.to_owned(), list.into())).collect())
+        let values = [Preset::Mocap.name().into(), regions.into(), chains.into()];
+        Self(
+            ["preset", "region", "follow_through"]
+                .map(str::to_owned)
+                .into_iter()
+                .zip(values)
+                .collect(),
+        )
     }
 }

@@ -6,27 +6,31 @@ use super::Config;
 use super::schema::{Key, Setting};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/settings.md");
+const HEAD: &str = "| Key | Default | Allowed | Meaning |\n|---|---|---|---|";
 const MARK: &str = "<!-- The rest is written by src/settings/manual.rs. -->\n";
 
-fn row(key: &Key, default: &Value) -> String {
+fn row(key: &Key, default: Option<&Value>) -> String {
     let default = match default {
-        Value::Float(number) => ((number * 1e4).round() / 1e4).to_string(),
-        other => other.to_string(),
+        Some(Value::Float(number)) => format!("`{}`", (number * 1e4).round() / 1e4),
+        Some(other) => format!("`{other}`"),
+        None => "none".to_owned(),
     };
     let allowed = key.allowed().unwrap_or_default();
-    format!("| `{}` | `{default}` | {allowed} |{} |\n", key.name, key.doc)
+    format!("| `{}` | {default} | {allowed} |{} |\n", key.name, key.doc)
 }
 
 fn tables() -> String {
     let defaults = Config::with_one_of_each().to_table();
     let table = |key: &Key| {
+        if key.keys.is_empty() {
+            return format!("\n## Top level\n\n{HEAD}\n{}", row(key, None));
+        }
         let (header, defaults) = match &defaults[key.name] {
             Value::Array(entries) => (format!("[[{}]]", key.name), &entries[0]),
             table => (format!("[{}]", key.name), table),
         };
-        let rows: String = key.keys.iter().map(|key| row(key, &defaults[key.name])).collect();
-        let head = "| Key | Default | Allowed | Meaning |\n|---|---|---|---|";
-        format!("\n## `{header}`\n\n{}\n\n{head}\n{rows}", key.doc.trim())
+        let rows: String = key.keys.iter().map(|key| row(key, defaults.get(key.name))).collect();
+        format!("\n## `{header}`\n\n{}\n\n{HEAD}\n{rows}", key.doc.trim())
     };
     Config::KEYS.iter().map(table).collect()
 }

@@ -12,6 +12,7 @@
 //! # Ok::<(), afterswing::Error>(())
 //! ```
 
+mod authored;
 mod curve;
 mod draft;
 mod follow_through;
@@ -20,14 +21,18 @@ mod guess;
 mod manual;
 mod output;
 mod phase;
+mod presets;
 mod region;
+mod response;
 pub(crate) mod schema;
 mod signals;
 mod simulation;
+mod spring;
 
 use std::collections::HashSet;
 use std::path::Path;
 
+pub use authored::{AuthoredTimingSettings, Marker};
 pub use curve::Curve;
 pub(crate) use draft::Draft;
 pub use follow_through::{
@@ -35,10 +40,13 @@ pub use follow_through::{
     SingleSegmentMode,
 };
 pub use output::{Channel, OutputSettings};
-pub use phase::{InputSource, PhaseSettings};
+pub use phase::{ActivationScope, InputSource, PhaseSettings, Sensitivity, Stage, TimeBasis};
+pub use presets::{BodyPart, Preset};
 pub use region::RegionSettings;
-pub use signals::SignalSettings;
+pub use response::{ResponseMode, ResponseSettings, Route};
+pub use signals::{DirectionMode, SignalSettings};
 pub use simulation::{DiscontinuityMetrics, SimulationSettings};
+pub use spring::{ColliderSettings, Shape, SpringSettings};
 
 use crate::error::unknown_name;
 use crate::{Error, Result, Skeleton};
@@ -49,9 +57,11 @@ settings! {
     pub struct Config {
         /// The fixed-step clock, and what counts as a break in a character's motion.
         simulation: SimulationSettings = SimulationSettings::default();
-        /// The ranges and filters of motion measurements.
+        /// What is detected about a character's and its regions' motion. Each `min` is the
+        /// threshold, and magnitude reaches 1 at the `max`. Linear thresholds grow with a
+        /// character's scale.
         signals: SignalSettings = SignalSettings::default();
-        /// How a region's motion becomes energies.
+        /// How a region's motion becomes energies, and its energies stages.
         phase: PhaseSettings = PhaseSettings::default();
         /// What goes into frames, feeds and recordings.
         output: OutputSettings = OutputSettings::default();
@@ -59,10 +69,28 @@ settings! {
         region: Vec<RegionSettings> = Vec::new();
         /// A chain whose joints aim at where they were a few steps ago.
         follow_through: Vec<FollowThroughSettings> = Vec::new();
+        /// A chain whose joints are damped springs toward their animated positions.
+        spring: Vec<SpringSettings> = Vec::new();
+        /// A solid that springs stay out of. It moves and scales with its joint.
+        collider: Vec<ColliderSettings> = Vec::new();
+        /// A rule that raises a module's response weight. Several on one module take the maximum.
+        response: Vec<ResponseSettings> = Vec::new();
+        /// A region's stages while a clip plays, in place of detection. Give a curve or markers.
+        authored_timing: Vec<AuthoredTimingSettings> = Vec::new();
+    }
+    shorthands {
+        /// Thresholds for game characters, which are the defaults, or for captured people.
+        /// `mocap` also turns on actor signals and stages. Stated keys win.
+        preset: Preset;
     }
 }
 
 impl Config {
+    /// A preset's thresholds, with no regions or modules yet.
+    pub fn preset(preset: Preset) -> Self {
+        presets::named("config", preset.name())
+    }
+
     /// Reads and validates a TOML file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Draft::load(path.as_ref())?.resolve()
@@ -73,7 +101,7 @@ impl Config {
         Draft::parse(text, Path::new("config"))?.resolve()
     }
 
-    /// Chains and regions guessed from a skeleton's joint names.
+    /// Chains and regions guessed from a skeleton's joint names, with the `mocap` preset.
     pub fn guess(skeleton: &Skeleton) -> Result<Self> {
         Draft::guess(skeleton).resolve()
     }
@@ -87,19 +115,32 @@ impl Config {
     pub fn validate(&self) -> Result<()> {
         schema::check_table(&self.to_table(), Self::KEYS, "")?;
         self.signals.check()?;
-        for (index, chain) in self.follow_through.iter().enumerate() {
-            chain.check(&format!("follow_through[{index}]"))?;
-        }
-        let regions = self.region.iter().enumerate();
-        check_unique(regions.map(|(index, region)| ("region", index, region.label())))
+        self.phase.check()?;
+        check_each("follow_through", &self.follow_through, FollowThroughSettings::check)?;
+        check_each("spring", &self.spring, SpringSettings::check)?;
+        check_each("collider", &self.collider, ColliderSettings::check)?;
+        check_each("authored_timing", &self.authored_timing, AuthoredTimingSettings::check)?;
+        check_unique("region", self.region.iter().map(RegionSettings::label))?;
+        check_unique("collider", self.collider.iter().map(|collider| collider.name.as_str()))
+    }
+
+    pub(crate) fn find_region(&self, name: &str) -> Result<usize> {
+        let names = || self.region.iter().map(RegionSettings::label);
+        let index = names().position(|known| known == name);
+        index.ok_or_else(|| Error::Argument(unknown_name("region", name, names())))
+    }
+
+    /// Modules are numbered through the follow-through chains, and on through the springs.
+    pub(crate) fn modules(&self) -> impl Iterator<Item = (&str, DriverMode)> {
+        let chains = self.follow_through.iter().map(|chain| (chain.label(), chain.driver_mode));
+        chains.chain(self.spring.iter().map(|spring| (spring.label(), spring.driver_mode)))
     }
 
     /// The index of the module of that name, if it takes responses.
     pub(crate) fn responsive_module(&self, name: &str) -> Result<usize> {
-        let modules = || self.follow_through.iter().map(|chain| (chain.label(), chain.driver_mode));
-        let mut named = modules().enumerate().filter(|(_, (label, _))| *label == name);
+        let mut named = self.modules().enumerate().filter(|(_, (label, _))| *label == name);
         Err(Error::Argument(match (named.next(), named.next()) {
-            (None, _) => unknown_name("module", name, modules().map(|(label, _)| label)),
+            (None, _) => unknown_name("module", name, self.modules().map(|(label, _)| label)),
             (Some(_), Some(_)) => format!("two modules are called {name:?}; give each a name"),
             (Some((_, (_, DriverMode::MotionOnly))), None) => {
                 format!(
@@ -113,8 +154,15 @@ impl Config {
     /// The defaults, with one default entry in every list.
     #[cfg(any(feature = "cli", test))]
     pub(crate) fn with_one_of_each() -> Self {
-        let (region, follow_through) = (vec![Default::default()], vec![Default::default()]);
-        Self { region, follow_through, ..Self::default() }
+        Self {
+            region: vec![Default::default()],
+            follow_through: vec![Default::default()],
+            spring: vec![Default::default()],
+            collider: vec![Default::default()],
+            response: vec![Default::default()],
+            authored_timing: vec![Default::default()],
+            ..Self::default()
+        }
     }
 
     pub(crate) fn to_table(&self) -> toml::Table {
@@ -122,9 +170,13 @@ impl Config {
     }
 }
 
-fn check_unique<'a>(entries: impl Iterator<Item = (&'a str, usize, &'a str)>) -> Result<()> {
+fn check_each<T>(list: &str, entries: &[T], check: fn(&T, &str) -> Result<()>) -> Result<()> {
+    (entries.iter().enumerate()).try_for_each(|(index, it)| check(it, &format!("{list}[{index}]")))
+}
+
+fn check_unique<'a>(list: &str, names: impl Iterator<Item = &'a str>) -> Result<()> {
     let mut seen = HashSet::new();
-    for (list, index, name) in entries {
+    for (index, name) in names.enumerate() {
         if !name.is_empty() && !seen.insert(name) {
             let problem = format!("{name:?} is taken; give this one another name");
             return Err(Error::setting(format!("{list}[{index}].name"), problem));

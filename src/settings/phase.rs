@@ -1,6 +1,42 @@
-//! `[phase]`: energies.
+//! `[phase]`: energies, and the six stages of an action.
 
-use super::schema::{LARGE, choices, settings};
+use super::schema::{LARGE, choices, ordered, settings};
+use crate::{Error, Result};
+
+choices! {
+    /// A stage of an action. Its number is its place here, from 0.
+    pub enum Stage {
+        /// At rest, between cycles.
+        StartingPose = "starting_pose",
+        /// Winding up.
+        Anticipation = "anticipation",
+        /// The stroke, up to its peak.
+        Action = "action",
+        /// Carrying on past the peak.
+        Overshoot = "overshoot",
+        /// Coming back.
+        Recoil = "recoil",
+        /// Coming to rest.
+        Settle = "settle",
+    }
+}
+
+impl Stage {
+    /// All six, in order.
+    pub const ALL: [Self; 6] = [
+        Self::StartingPose,
+        Self::Anticipation,
+        Self::Action,
+        Self::Overshoot,
+        Self::Recoil,
+        Self::Settle,
+    ];
+
+    /// Reads a value of an authored curve: the whole part is the stage, and the rest its progress.
+    pub fn decode(value: f64) -> Option<(Self, f64)> {
+        (0.0..6.0).contains(&value).then(|| (Self::ALL[value as usize], value.fract()))
+    }
+}
 
 choices! {
     /// Which motion gives a region its energies.
@@ -12,22 +48,209 @@ choices! {
     }
 }
 
+choices! {
+    /// When stages are detected.
+    pub enum ActivationScope {
+        /// Always.
+        Continuous = "continuous",
+        /// Only between the start and the end of an action or a montage that the caller marks.
+        ActionWindow = "action_window",
+        /// As `action_window` if montage boundaries are used, otherwise always.
+        Automatic = "automatic",
+    }
+}
+
+choices! {
+    /// What the stages' times are measured in.
+    pub enum TimeBasis {
+        /// They stretch with the region's learnt tempo.
+        ActionTempo = "action_tempo",
+        /// Plain seconds.
+        FixedSeconds = "fixed_seconds",
+    }
+}
+
+choices! {
+    /// A set of the four energy thresholds.
+    pub enum Sensitivity {
+        /// The defaults.
+        Balanced = "balanced",
+        /// Only clear actions.
+        Conservative = "conservative",
+        /// Faint ones too.
+        Sensitive = "sensitive",
+        /// Any other thresholds.
+        Custom = "custom",
+    }
+}
+
+/// The keys that a sensitivity sets.
+pub(super) const SENSITIVITY_KEYS: [&str; 4] =
+    ["entry_energy", "preparation_entry_energy", "action_energy", "settle_energy"];
+
+impl Sensitivity {
+    pub(super) fn thresholds(self) -> Option<[f64; 4]> {
+        match self {
+            Self::Conservative => Some([0.16, 0.14, 0.5, 0.07]),
+            Self::Balanced => Some([0.12, 0.1, 0.4, 0.06]),
+            Self::Sensitive => Some([0.08, 0.06, 0.28, 0.04]),
+            Self::Custom => None,
+        }
+    }
+}
+
 settings! {
-    /// How a region's motion becomes energies.
+    /// How a region's motion becomes energies, and its energies stages.
     pub struct PhaseSettings {
-        /// Which motion is analysed.
+        /// Which motion is analysed. Region signals always use motion through the world.
         input_source: InputSource = InputSource::RootRelative;
+        /// When stages are detected.
+        activation_scope: ActivationScope = ActivationScope::Continuous;
+        /// Whether a montage's start and end count as an action's.
+        use_montage_action_boundaries: bool = true;
+        /// Whether each of its sections then starts a new action too.
+        treat_montage_sections_as_separate_actions: bool = false;
+        /// Whether analysis pauses during a crossfade, so that the blend is not taken for motion.
+        rebase_on_anim_state_transitions: bool = true;
+        /// Whether the stages' times, and those of rules that follow them, stretch with tempo.
+        time_basis: TimeBasis = TimeBasis::ActionTempo;
+        /// The action energy that leaves the starting pose.
+        entry_energy: f64 = 0.12, 0.0..=1.0;
+        /// The preparation energy that does.
+        preparation_entry_energy: f64 = 0.1, 0.0..=1.0;
+        /// The action energy that commits to an action.
+        action_energy: f64 = 0.4, 0.0..=1.0;
+        /// The action energy that counts as quiet.
+        settle_energy: f64 = 0.06, 0.0..=1.0;
+        /// A rising energy is looked ahead by this many seconds to open anticipation.
+        maximum_prediction_lead_time: f64 = 0.1, 0.0..=0.25;
+        /// Whether anticipation is taken to move against the action.
+        infer_opposite_action_axis_from_preparation: bool = true;
+        /// If so, the least cosine between the motion and the predicted axis that commits.
+        action_commit_direction_dot_threshold: f64 = 0.0, -1.0..=1.0;
+        /// Seconds of evidence that open anticipation.
+        anticipation_confirmation_time: f64 = 0.025, 0.0..=0.05;
+        /// Seconds of quiet that cancel it.
+        anticipation_cancellation_time: f64 = 0.04, 0.0..=0.2;
+        /// Seconds without an action that cancel it.
+        maximum_anticipation_duration: f64 = 0.1, 0.01..=LARGE;
+        /// The fall of energy from its peak that begins the overshoot.
+        peak_drop_energy: f64 = 0.06, 0.0..=1.0;
+        /// A cosine between the motion and the action axis up to this begins the recoil.
+        reversal_dot_threshold: f64 = -0.1, -1.0..=1.0;
+        /// Seconds of quiet that end the settle.
+        settle_duration: f64 = 0.08, 0.01..=LARGE;
+        /// The share of its furthest excursion within which the tip must also return. 1 turns
+        /// this off.
+        starting_pose_return_tolerance: f64 = 0.35, 0.0..=1.0;
+        /// Seconds of quiet in the starting pose that arm the next cycle.
+        starting_pose_confirmation_time: f64 = 0.15, 0.0..=0.5;
+        /// The least seconds from one stage to the next.
+        minimum_phase_duration: f64 = 0.025, 0.0..=LARGE;
+        /// Whether a new rise of energy during recovery is a new action.
+        detect_chained_actions_during_recovery: bool = false;
+        /// A trend above this is a rise, in energy per second. Quiet needs one within it of 0.
+        trend_threshold: f64 = 0.4, 0.0..=LARGE;
+        /// How fast the trend follows, per second. 0 means no smoothing.
+        trend_smoothing_rate: f64 = 14.0, 0.0..=LARGE;
+        /// While energy changes decisively, the trend follows faster by this multiple of its rate.
+        adaptive_trend_response: f64 = 2.0, 0.0..=4.0;
         /// The weight of angular speed in action energy.
         angular_action_weight: f64 = 0.65, 0.0..=2.0;
         /// The weight of acceleration in preparation energy.
         linear_preparation_weight: f64 = 0.75, 0.0..=2.0;
         /// The weight of angular acceleration in preparation energy.
         angular_preparation_weight: f64 = 0.65, 0.0..=2.0;
-        /// How fast the energy trend follows, per second. 0 means no smoothing.
-        trend_smoothing_rate: f64 = 14.0, 0.0..=LARGE;
-        /// While energy changes decisively, the trend follows faster by this multiple of its rate.
-        adaptive_trend_response: f64 = 2.0, 0.0..=4.0;
-        /// Whether analysis pauses during a crossfade, so that the blend is not taken for motion.
-        rebase_on_anim_state_transitions: bool = true;
+        /// Evidence of direction whose cosine to the strongest is below this is left out.
+        direction_conflict_dot_threshold: f64 = -0.25, -1.0..=1.0;
+        /// The seconds from commitment to peak that are expected at first.
+        default_action_tempo_seconds: f64 = 0.1, 0.01..=1.0;
+        /// The quickest tempo that is learnt.
+        minimum_action_tempo_seconds: f64 = 0.05, 0.01..=1.0;
+        /// The slowest.
+        maximum_action_tempo_seconds: f64 = 0.25, 0.01..=1.0;
+        /// The share of an action's tempo that enters the one expected of the next.
+        action_tempo_learning_rate: f64 = 0.35, 0.0..=1.0;
+        /// The least strength of anticipation.
+        minimum_anticipation_strength: f64 = 0.15, 0.0..=1.0;
+        /// The least share of the action's peak that is strength during recovery.
+        recovery_peak_retention: f64 = 0.2, 0.0..=1.0;
+        /// The energy by which a region must exceed its group's leader to take over.
+        dominance_margin: f64 = 0.15, 0.0..=1.0;
+    }
+    shorthands {
+        /// Sets the four energy thresholds, unless they are stated.
+        sensitivity: Sensitivity;
+    }
+}
+
+impl PhaseSettings {
+    /// Sets the four energy thresholds. [`Sensitivity::Custom`] changes nothing.
+    pub fn apply_sensitivity(&mut self, sensitivity: Sensitivity) {
+        if let Some(thresholds) = sensitivity.thresholds() {
+            [
+                self.entry_energy,
+                self.preparation_entry_energy,
+                self.action_energy,
+                self.settle_energy,
+            ] = thresholds;
+        }
+    }
+
+    /// The sensitivity whose thresholds these are, give or take rounding.
+    pub fn sensitivity(&self) -> Sensitivity {
+        let own = [
+            self.entry_energy,
+            self.preparation_entry_energy,
+            self.action_energy,
+            self.settle_energy,
+        ];
+        let is_own = |theirs: [f64; 4]| own.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-4);
+        let presets = [Sensitivity::Balanced, Sensitivity::Conservative, Sensitivity::Sensitive];
+        presets
+            .into_iter()
+            .find(|it| it.thresholds().is_some_and(is_own))
+            .unwrap_or(Sensitivity::Custom)
+    }
+
+    /// The factor on the stages' times at a `tempo` in seconds; 1 where tempo does not apply.
+    pub fn action_timing_scale(&self, tempo: f64) -> f64 {
+        let usual = self.default_action_tempo_seconds;
+        if self.time_basis == TimeBasis::ActionTempo
+            && tempo.is_finite()
+            && usual.is_finite()
+            && usual > 0.0
+        {
+            tempo.min(self.maximum_action_tempo_seconds).max(self.minimum_action_tempo_seconds)
+                / usual
+        } else {
+            1.0
+        }
+    }
+
+    /// The largest that factor can be.
+    pub fn maximum_action_timing_scale(&self) -> f64 {
+        self.action_timing_scale(self.maximum_action_tempo_seconds)
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        ordered!(
+            "phase",
+            self,
+            minimum_action_tempo_seconds <= default_action_tempo_seconds,
+            default_action_tempo_seconds <= maximum_action_tempo_seconds,
+        );
+        let [entry, preparation, action, settle] = SENSITIVITY_KEYS;
+        for ((low, value), (high, limit)) in [
+            ((settle, self.settle_energy), (entry, self.entry_energy)),
+            ((entry, self.entry_energy), (action, self.action_energy)),
+            ((preparation, self.preparation_entry_energy), (action, self.action_energy)),
+        ] {
+            if value >= limit {
+                let problem = format!("{value} must be below {high}, which is {limit}");
+                return Err(Error::setting(format!("phase.{low}"), problem));
+            }
+        }
+        Ok(())
     }
 }

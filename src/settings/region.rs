@@ -11,6 +11,8 @@ settings! {
         base_bone: String = String::new();
         /// The joint that gives its tip speed. It may be the base.
         tip_bone: String = String::new();
+        /// Regions with the same group compete to drive response rules. Empty means none.
+        action_group: String = String::new();
     }
 }
 

@@ -51,11 +51,14 @@ impl<T: Setting> Setting for Vec<T> {
     const CHOICES: &'static [&'static str] = T::CHOICES;
 }
 
-/// Declares a table of settings: `name: type = default, range;`.
+/// Declares a table of settings: `name: type = default, range;`. A shorthand is a key with no
+/// field, which `presets` expands into others.
 macro_rules! settings {
     ($(#[doc = $about:literal])* pub struct $table:ident {
         $($(#[doc = $doc:literal])+ $key:ident: $type:ty = $default:expr $(, $range:expr)?;)*
-    }) => {
+    } $(shorthands {
+        $($(#[doc = $short_doc:literal])+ $shorthand:ident: $choice:ty;)*
+    })?) => {
         $(#[doc = $about])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(default, deny_unknown_fields)]
@@ -71,7 +74,15 @@ macro_rules! settings {
         }
 
         impl $crate::settings::schema::Setting for $table {
-            const KEYS: &'static [$crate::settings::schema::Key] = &[$(
+            const KEYS: &'static [$crate::settings::schema::Key] = &[$($(
+                $crate::settings::schema::Key {
+                    name: stringify!($shorthand),
+                    doc: concat!($($short_doc),+),
+                    range: None,
+                    keys: &[],
+                    choices: <$choice as $crate::settings::schema::Setting>::CHOICES,
+                },
+            )*)? $(
                 $crate::settings::schema::Key {
                     name: stringify!($key),
                     doc: concat!($($doc),+),

@@ -1,31 +1,230 @@
-//! `[signals]`: the ranges and filters of the motion measurements.
+//! `[signals]`: what is detected, at which thresholds, and under which names.
 
-use super::schema::{LARGE, ordered, sanitized, settings};
-use crate::Result;
+use glam::{DQuat, DVec3};
+
+use super::schema::{LARGE, choices, ordered, sanitized, settings};
+use crate::{Error, Result};
+
+choices! {
+    /// Where a signal's direction comes from.
+    pub enum DirectionMode {
+        /// +Y.
+        WorldUp = "world_up",
+        /// -Y.
+        WorldDown = "world_down",
+        /// The root's up.
+        OwnerUp = "owner_up",
+        /// The root's down.
+        OwnerDown = "owner_down",
+        /// Model space's up, which is the root's.
+        ComponentUp = "component_up",
+        /// Model space's down, which is the root's.
+        ComponentDown = "component_down",
+        /// The character's velocity.
+        Velocity = "velocity",
+        /// Against it.
+        OppositeVelocity = "opposite_velocity",
+        /// Its velocity a step ago, or when the speed drop or the turn began.
+        PreviousVelocity = "previous_velocity",
+        /// Against that.
+        OppositePreviousVelocity = "opposite_previous_velocity",
+        /// From the previous velocity to the current one.
+        VelocityChange = "velocity_change",
+        /// Against that.
+        OppositeVelocityChange = "opposite_velocity_change",
+    }
+}
 
 settings! {
-    /// The ranges and filters of motion measurements. Linear ranges grow with a character's scale.
+    /// What is detected about a character's and its regions' motion. Each `min` is the threshold,
+    /// and magnitude reaches 1 at the `max`. Linear thresholds grow with a character's scale.
     pub struct SignalSettings {
-        /// The base speed at which a region's magnitude starts, in m/s.
+        /// Whether there are any signals of the whole character.
+        enable_motion_signals: bool = false;
+        /// Jump start, falling and vertical impact.
+        enable_jump_fall_landing_signals: bool = true;
+        /// A loss of speed over the ground.
+        enable_speed_drop_signal: bool = true;
+        /// A quick gain of speed over the ground.
+        enable_speed_burst_signal: bool = false;
+        /// A sharp turn over the ground.
+        enable_direction_change_signal: bool = true;
+        /// Any quick change of velocity.
+        enable_acceleration_signal: bool = false;
+        /// Whether there are any signals or detected stages of regions.
+        enable_region_motion_signals: bool = true;
+        /// A region's base is fast.
+        enable_region_speed_signal: bool = false;
+        /// It accelerates.
+        enable_region_acceleration_signal: bool = false;
+        /// It turns sharply.
+        enable_region_direction_change_signal: bool = false;
+        /// It spins.
+        enable_region_angular_speed_signal: bool = false;
+        /// The region's tip is fast.
+        enable_region_tip_speed_signal: bool = false;
+        /// The base's spin changes.
+        enable_region_angular_acceleration_signal: bool = false;
+        /// Whether each region's six stages are detected, as `[phase]` says.
+        enable_region_motion_phase_signal: bool = false;
+        /// Multiplies every linear threshold, for a rig that is not of human size.
+        linear_scale: f64 = 1.0, 0.01..=1000.0;
+        /// The names of the signals that the caller sends.
+        custom_signal_names: Vec<String> = Vec::new();
+
+        /// What events and rules call a jump start.
+        jump_start_signal_name: String = "Motion.JumpStart".to_owned();
+        /// The same for falling.
+        falling_signal_name: String = "Motion.Falling".to_owned();
+        /// The same for a vertical impact.
+        vertical_impact_signal_name: String = "Motion.VerticalImpact".to_owned();
+        /// The same for a speed drop.
+        speed_drop_signal_name: String = "Motion.SpeedDrop".to_owned();
+        /// The same for a speed burst.
+        speed_burst_signal_name: String = "Motion.SpeedBurst".to_owned();
+        /// The same for a direction change.
+        direction_change_signal_name: String = "Motion.DirectionChange".to_owned();
+        /// The same for acceleration.
+        acceleration_signal_name: String = "Motion.Acceleration".to_owned();
+        /// The same for a region's speed.
+        region_speed_signal_name: String = "Motion.Region.Speed".to_owned();
+        /// The same for a region's acceleration.
+        region_acceleration_signal_name: String = "Motion.Region.Acceleration".to_owned();
+        /// The same for a region's direction change.
+        region_direction_change_signal_name: String = "Motion.Region.DirectionChange".to_owned();
+        /// The same for a region's angular speed.
+        region_angular_speed_signal_name: String = "Motion.Region.AngularSpeed".to_owned();
+        /// The same for a region's tip speed.
+        region_tip_speed_signal_name: String = "Motion.Region.TipSpeed".to_owned();
+        /// The same for a region's angular acceleration.
+        region_angular_acceleration_signal_name: String = "Motion.Region.AngularAcceleration".to_owned();
+        /// What rules call the six stages.
+        region_motion_phase_signal_name: String = "Motion.Region.Phase".to_owned();
+
+        /// A jump start's direction.
+        jump_start_direction_mode: DirectionMode = DirectionMode::OwnerUp;
+        /// A fall's direction.
+        falling_direction_mode: DirectionMode = DirectionMode::Velocity;
+        /// An impact's direction: one of the three ups, or `opposite_velocity`.
+        vertical_impact_direction_mode: DirectionMode = DirectionMode::OwnerUp;
+        /// A speed drop's direction.
+        speed_drop_direction_mode: DirectionMode = DirectionMode::PreviousVelocity;
+        /// A speed burst's direction.
+        speed_burst_direction_mode: DirectionMode = DirectionMode::Velocity;
+        /// A direction change's direction.
+        direction_change_direction_mode: DirectionMode = DirectionMode::VelocityChange;
+        /// An acceleration's direction.
+        acceleration_direction_mode: DirectionMode = DirectionMode::VelocityChange;
+
+        /// How fast the character's velocity over the ground follows, per second. It takes the
+        /// sway of a gait out of the hips. 0 means no smoothing.
+        actor_velocity_smoothing_rate: f64 = 0.0, 0.0..=LARGE;
+        /// A character this close to the ground is on it, in metres.
+        ground_contact_height: f64 = 0.06, 0.0..=LARGE;
+        /// A grounded character stays so up to this height, in metres, if it is vertically slow.
+        ground_probe_distance: f64 = 0.8, 0.0..=LARGE;
+        /// The vertical speed that still counts as slow for that, in m/s.
+        grounded_velocity_threshold: f64 = 0.8, 0.0..=LARGE;
+        /// The top upward speed of a rise that leaves the ground, in m/s.
+        min_jump_speed: f64 = 1.5, 0.0..=LARGE;
+        /// Its full magnitude.
+        max_jump_speed: f64 = 12.0, 0.01..=LARGE;
+        /// Seconds before another jump start.
+        jump_start_cooldown: f64 = 0.12, 0.0..=LARGE;
+        /// Seconds in the air before a fall or an impact counts.
+        min_fall_time: f64 = 0.08, 0.0..=LARGE;
+        /// Downward speed in the air, in m/s.
+        min_falling_speed: f64 = 0.8, 0.0..=LARGE;
+        /// Its full magnitude.
+        max_falling_speed: f64 = 12.0, 0.01..=LARGE;
+        /// The least magnitude of a fall.
+        min_falling_magnitude: f64 = 0.1, 0.0..=1.0;
+        /// Seconds between the events of one fall.
+        falling_debug_interval: f64 = 0.12, 0.0..=LARGE;
+        /// Downward speed on landing, in m/s.
+        min_vertical_impact_speed: f64 = 3.5, 0.0..=LARGE;
+        /// Its full magnitude.
+        max_vertical_impact_speed: f64 = 12.0, 0.01..=LARGE;
+        /// Seconds for which the fastest descent counts toward an impact.
+        vertical_impact_velocity_memory: f64 = 0.5, 0.0..=LARGE;
+        /// Seconds before another impact.
+        vertical_impact_cooldown: f64 = 0.12, 0.0..=LARGE;
+
+        /// Speed lost in one episode, in m/s.
+        min_planar_speed_drop: f64 = 3.0, 0.0..=LARGE;
+        /// Its full magnitude.
+        max_planar_speed_drop: f64 = 10.0, 0.01..=LARGE;
+        /// An episode ends after this many seconds.
+        speed_drop_accumulation_window: f64 = 0.35, 0.01..=LARGE;
+        /// It also ends after this many seconds without a new low.
+        speed_drop_settle_time: f64 = 0.06, 0.0..=LARGE;
+        /// It also ends at this speed, in m/s.
+        speed_drop_stop_speed: f64 = 0.25, 0.0..=LARGE;
+        /// It also ends when this much speed has come back, in m/s.
+        speed_drop_recovery_threshold: f64 = 0.1, 0.0..=LARGE;
+        /// After a speed drop, speed must rise by this much before the next, in m/s.
+        speed_drop_rearm_speed_increase: f64 = 0.5, 0.01..=LARGE;
+        /// Seconds before another speed drop.
+        speed_drop_cooldown: f64 = 0.12, 0.0..=LARGE;
+        /// Gain of smoothed speed over the ground, in m/s².
+        min_planar_speed_burst_acceleration: f64 = 6.0, 0.0..=LARGE;
+        /// Its full magnitude.
+        max_planar_speed_burst_acceleration: f64 = 60.0, 0.01..=LARGE;
+        /// How fast that smoothed speed follows, per second. 0 means no smoothing.
+        speed_burst_smoothing_rate: f64 = 6.0, 0.0..=LARGE;
+        /// The gain must fall to this share of the threshold before the next burst.
+        speed_burst_release_threshold_ratio: f64 = 0.5, 0.0..=1.0;
+        /// Seconds before another speed burst.
+        speed_burst_cooldown: f64 = 0.08, 0.0..=LARGE;
+        /// The least speed before and after a direction change, in m/s.
+        min_direction_change_speed: f64 = 2.5, 0.0..=LARGE;
+        /// The turn within the window, in degrees.
+        min_direction_change_angle_degrees: f64 = 35.0, 0.0..=180.0;
+        /// Its full magnitude.
+        max_direction_change_angle_degrees: f64 = 135.0, 1.0..=180.0;
+        /// The seconds over which a turn adds up, for characters and regions.
+        direction_change_accumulation_window: f64 = 0.2, 0.01..=LARGE;
+        /// The least share of its speed that a turning character keeps.
+        min_direction_change_speed_retention_ratio: f64 = 0.65, 0.0..=1.0;
+        /// Seconds before another direction change.
+        direction_change_cooldown: f64 = 0.12, 0.0..=LARGE;
+        /// The character's acceleration, in m/s².
+        min_actor_acceleration: f64 = 6.0, 0.0..=LARGE;
+        /// Its full magnitude.
+        max_actor_acceleration: f64 = 60.0, 0.01..=LARGE;
+        /// Seconds before another acceleration.
+        acceleration_cooldown: f64 = 0.08, 0.0..=LARGE;
+        /// Whether a reported collision silences drops, bursts, turns and acceleration.
+        suppress_locomotion_signals_after_collision: bool = true;
+        /// For how many seconds it does.
+        locomotion_collision_suppression_window: f64 = 0.1, 0.0..=LARGE;
+
+        /// The speed of a region's base, in m/s. This range and the next four also scale energies.
         min_region_speed: f64 = 1.0, 0.0..=LARGE;
-        /// The base speed at which it reaches 1.
+        /// Its full magnitude.
         max_region_speed: f64 = 12.0, 0.01..=LARGE;
-        /// The base acceleration at which a region's magnitude starts, in m/s².
+        /// The base's acceleration, in m/s².
         min_region_acceleration: f64 = 5.0, 0.0..=LARGE;
-        /// The base acceleration at which it reaches 1.
+        /// Its full magnitude.
         max_region_acceleration: f64 = 80.0, 0.01..=LARGE;
-        /// The angular speed at which a region's magnitude starts, in degrees a second.
+        /// The base's angular speed, in degrees a second.
         min_region_angular_speed_degrees: f64 = 90.0, 0.0..=LARGE;
-        /// The angular speed at which it reaches 1.
+        /// Its full magnitude.
         max_region_angular_speed_degrees: f64 = 1440.0, 1.0..=LARGE;
-        /// The tip speed at which a region's magnitude starts, in m/s.
+        /// The tip's speed, in m/s.
         min_region_tip_speed: f64 = 1.5, 0.0..=LARGE;
-        /// The tip speed at which it reaches 1.
+        /// Its full magnitude.
         max_region_tip_speed: f64 = 18.0, 0.01..=LARGE;
-        /// The angular acceleration at which a region's magnitude starts, in degrees/s².
+        /// The base's angular acceleration, in degrees/s².
         min_region_angular_acceleration_degrees: f64 = 720.0, 0.0..=LARGE;
-        /// The angular acceleration at which it reaches 1.
+        /// Its full magnitude.
         max_region_angular_acceleration_degrees: f64 = 20000.0, 1.0..=LARGE;
+        /// The turn of the base's velocity within the window, in degrees.
+        min_region_direction_change_angle_degrees: f64 = 30.0, 0.0..=180.0;
+        /// Its full magnitude.
+        max_region_direction_change_angle_degrees: f64 = 150.0, 1.0..=180.0;
+        /// Seconds before another direction change of a region.
+        region_direction_change_cooldown: f64 = 0.12, 0.0..=LARGE;
         /// How fast a region's smoothed velocity follows, per second. 0 means no smoothing.
         region_velocity_smoothing_rate: f64 = 18.0, 0.0..=LARGE;
         /// The same for its acceleration.
@@ -36,10 +235,57 @@ settings! {
         region_tip_velocity_smoothing_rate: f64 = 18.0, 0.0..=LARGE;
         /// The same for its angular acceleration.
         region_angular_acceleration_smoothing_rate: f64 = 12.0, 0.0..=LARGE;
+        /// A region's signal lasts until its measurement falls to this share of the threshold.
+        region_signal_release_threshold_ratio: f64 = 0.75, 0.0..=1.0;
+        /// Seconds between the events of a region's signal that lasts.
+        region_signal_debug_interval: f64 = 0.12, 0.0..=LARGE;
     }
 }
 
 impl SignalSettings {
+    /// [`SignalSettings::resolve_for_linear_scales`] with one scale for both.
+    pub fn resolve_for_linear_scale(&self, scale: f64) -> Self {
+        self.resolve_for_linear_scales(scale, scale)
+    }
+
+    /// A copy with every linear threshold times `motion`, and the ground probe times `ground_probe`.
+    /// A scale is at least 0.01, and 1 if it is not finite.
+    pub fn resolve_for_linear_scales(&self, motion: f64, ground_probe: f64) -> Self {
+        let [motion, ground_probe] =
+            [motion, ground_probe].map(|it| sanitized(it, 1.0, 0.01, f64::MAX));
+        let mut scaled = self.clone();
+        scaled.ground_probe_distance *= ground_probe;
+        for threshold in [
+            &mut scaled.ground_contact_height,
+            &mut scaled.grounded_velocity_threshold,
+            &mut scaled.min_jump_speed,
+            &mut scaled.max_jump_speed,
+            &mut scaled.min_falling_speed,
+            &mut scaled.max_falling_speed,
+            &mut scaled.min_vertical_impact_speed,
+            &mut scaled.max_vertical_impact_speed,
+            &mut scaled.min_planar_speed_drop,
+            &mut scaled.max_planar_speed_drop,
+            &mut scaled.speed_drop_stop_speed,
+            &mut scaled.speed_drop_recovery_threshold,
+            &mut scaled.speed_drop_rearm_speed_increase,
+            &mut scaled.min_planar_speed_burst_acceleration,
+            &mut scaled.max_planar_speed_burst_acceleration,
+            &mut scaled.min_direction_change_speed,
+            &mut scaled.min_actor_acceleration,
+            &mut scaled.max_actor_acceleration,
+            &mut scaled.min_region_speed,
+            &mut scaled.max_region_speed,
+            &mut scaled.min_region_acceleration,
+            &mut scaled.max_region_acceleration,
+            &mut scaled.min_region_tip_speed,
+            &mut scaled.max_region_tip_speed,
+        ] {
+            *threshold *= motion;
+        }
+        scaled
+    }
+
     /// The share of a new sample that enters an average of that `rate` over `seconds`.
     /// It is 0 for a step of no length, and 1 for a rate that is not positive.
     pub fn exponential_smoothing_alpha(rate: f64, seconds: f64) -> f64 {
@@ -50,16 +296,123 @@ impl SignalSettings {
         }
     }
 
+    /// The shorter turn between two rotations, in radians a second. Zero for a step of no length.
+    pub fn angular_velocity(previous: [f64; 4], current: [f64; 4], seconds: f64) -> [f64; 3] {
+        let turn = DQuat::from_array(current) * DQuat::from_array(previous).conjugate();
+        let angle = 2.0 * libm::atan2(turn.xyz().length(), turn.w.abs()).copysign(turn.w);
+        (turn.xyz().normalize_or_zero() * angle * per_second(seconds)).to_array()
+    }
+
+    /// The gain of speed over the ground per second; 0 for a loss, or for a step of no length.
+    pub fn positive_planar_acceleration(
+        previous: [f64; 3],
+        current: [f64; 3],
+        seconds: f64,
+    ) -> f64 {
+        let [before, now] = [previous, current].map(|it| DVec3::from(it).with_y(0.0).length());
+        ((now - before) * per_second(seconds)).max(0.0)
+    }
+
+    /// Smooths a speed, and returns its gain per second and the new smoothed speed.
+    /// A speed that is not finite gives zeros; a bad `previous` or step gives no gain.
+    pub fn filtered_positive_planar_acceleration(
+        previous: f64,
+        speed: f64,
+        seconds: f64,
+        rate: f64,
+    ) -> (f64, f64) {
+        if !(speed.is_finite() && previous.is_finite() && per_second(seconds) > 0.0) {
+            return (0.0, if speed.is_finite() { speed } else { 0.0 });
+        }
+        let gain = (speed - previous) * Self::exponential_smoothing_alpha(rate, seconds);
+        ((gain / seconds).max(0.0), previous + gain)
+    }
+
+    /// The measurement below which a region's signal of that `threshold` ends.
+    pub fn region_signal_release_threshold(&self, threshold: f64) -> f64 {
+        threshold.max(0.0) * sanitized(self.region_signal_release_threshold_ratio, 0.75, 0.0, 1.0)
+    }
+
+    /// The character's signals, in the kernel's order: each one's name, and whether it is on.
+    pub(crate) fn actor_signals(&self) -> [(&str, bool); 7] {
+        [
+            (&self.jump_start_signal_name, self.enable_jump_fall_landing_signals),
+            (&self.falling_signal_name, self.enable_jump_fall_landing_signals),
+            (&self.vertical_impact_signal_name, self.enable_jump_fall_landing_signals),
+            (&self.speed_drop_signal_name, self.enable_speed_drop_signal),
+            (&self.speed_burst_signal_name, self.enable_speed_burst_signal),
+            (&self.direction_change_signal_name, self.enable_direction_change_signal),
+            (&self.acceleration_signal_name, self.enable_acceleration_signal),
+        ]
+        .map(|(name, on)| (name.as_str(), on && self.enable_motion_signals))
+    }
+
+    /// A region's signals, likewise.
+    pub(crate) fn region_signals(&self) -> [(&str, bool); 6] {
+        [
+            (&self.region_speed_signal_name, self.enable_region_speed_signal),
+            (&self.region_acceleration_signal_name, self.enable_region_acceleration_signal),
+            (&self.region_angular_speed_signal_name, self.enable_region_angular_speed_signal),
+            (&self.region_tip_speed_signal_name, self.enable_region_tip_speed_signal),
+            (
+                &self.region_angular_acceleration_signal_name,
+                self.enable_region_angular_acceleration_signal,
+            ),
+            (&self.region_direction_change_signal_name, self.enable_region_direction_change_signal),
+        ]
+        .map(|(name, on)| (name.as_str(), on && self.enable_region_motion_signals))
+    }
+
+    pub(crate) fn detects_stages(&self) -> bool {
+        self.enable_region_motion_signals && self.enable_region_motion_phase_signal
+    }
+
+    /// Every kind of event, by index: the character's, a region's, the stages, then the caller's.
+    pub(crate) fn event_kinds(&self) -> Vec<String> {
+        let detected = self.actor_signals().into_iter().chain(self.region_signals());
+        let stages = super::Stage::ALL.map(|stage| format!("Stage.{stage:?}"));
+        let custom = self.custom_signal_names.iter().cloned();
+        detected.map(|(name, _)| name.to_owned()).chain(stages).chain(custom).collect()
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         ordered!(
             "signals",
             self,
+            min_jump_speed <= max_jump_speed,
+            min_falling_speed <= max_falling_speed,
+            min_vertical_impact_speed <= max_vertical_impact_speed,
+            min_planar_speed_drop <= max_planar_speed_drop,
+            min_planar_speed_burst_acceleration <= max_planar_speed_burst_acceleration,
+            min_direction_change_angle_degrees <= max_direction_change_angle_degrees,
+            min_actor_acceleration <= max_actor_acceleration,
             min_region_speed <= max_region_speed,
             min_region_acceleration <= max_region_acceleration,
             min_region_angular_speed_degrees <= max_region_angular_speed_degrees,
             min_region_tip_speed <= max_region_tip_speed,
             min_region_angular_acceleration_degrees <= max_region_angular_acceleration_degrees,
+            min_region_direction_change_angle_degrees <= max_region_direction_change_angle_degrees,
         );
-        Ok(())
+        use DirectionMode::{ComponentUp, OppositeVelocity, OwnerUp, WorldUp};
+        let impact = self.vertical_impact_direction_mode;
+        if ![WorldUp, OwnerUp, ComponentUp, OppositeVelocity].contains(&impact) {
+            let allowed = "world_up, owner_up, component_up, opposite_velocity";
+            let problem = format!("{:?} is not one of {allowed}", impact.name());
+            return Err(Error::setting("signals.vertical_impact_direction_mode", problem));
+        }
+        let mut names = self.event_kinds();
+        names.push(self.region_motion_phase_signal_name.clone());
+        names.sort();
+        match names.array_windows().find(|[a, b]| a == b || a.is_empty()) {
+            Some([name, _]) => Err(Error::setting(
+                "signals",
+                format!("the signal name {name:?} is empty or used twice"),
+            )),
+            None => Ok(()),
+        }
     }
+}
+
+fn per_second(seconds: f64) -> f64 {
+    if seconds.is_finite() && seconds > 0.0 { 1.0 / seconds } else { 0.0 }
 }

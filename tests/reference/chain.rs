@@ -67,7 +67,7 @@ impl Chain {
 
         let past = &character.chains[index];
         let intensity = model.config.simulation.master_effect_intensity as f32;
-        let response = (character.responses[self.module]
+        let response = (character.weights[self.module]
             * intensity
             * self.settings.history_strength_at_max as f32)
             .min(1.0);

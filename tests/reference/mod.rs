@@ -5,13 +5,18 @@
 
 #![allow(dead_code, clippy::disallowed_methods)]
 
+mod actor;
 mod chain;
 mod continuity;
+mod phase;
 mod player;
 mod region;
+mod response;
+mod signal;
+mod spring;
 
-use afterswing::settings::Config;
-use afterswing::{Rig, Root, Skeleton, Transform};
+use afterswing::settings::{Config, SignalSettings};
+use afterswing::{ActionMark, Rig, Root, Skeleton, Transform};
 use glam::{DQuat, DVec3, Quat, Vec3};
 
 pub use continuity::Outcome;
@@ -91,11 +96,17 @@ fn magnitude(value: f32, min: f64, max: f64) -> f32 {
 /// What all characters share.
 pub struct Model {
     config: Config,
+    /// With the linear scale applied.
+    signals: SignalSettings,
     seconds: f32,
     parents: Vec<Option<usize>>,
     radius: f32,
     watched: Vec<usize>,
     regions: Vec<[usize; 2]>,
+    feet: Vec<usize>,
+    groups: Vec<Vec<usize>>,
+    rules: Vec<response::Rule>,
+    springs: Vec<spring::Spring>,
     chains: Vec<chain::Chain>,
 }
 
@@ -113,19 +124,37 @@ pub struct Hints {
     pub fresh: bool,
     /// The clip crossed a cut.
     pub cut: bool,
+    /// The caller moves the root.
+    pub driven: bool,
+    /// The floor's height in model space, unless the caller gives the distance to the ground.
+    pub floor: f32,
+    pub ground_distance: Option<f32>,
+    pub collided: bool,
+    pub mark: Option<ActionMark>,
 }
 
 pub struct Character {
     pub scale: f32,
-    /// Each module's response weight.
+    /// Each module's response weight: as the caller holds it, and with the rules.
     pub responses: Vec<f32>,
+    pub weights: Vec<f32>,
+    /// For each region: the caller's stage value, and its strength.
+    pub authored: Vec<Option<(f64, f32)>>,
     /// The result, in model space.
     pub pose: Vec<Joint>,
     pub outcome: Outcome,
     pub regions: Vec<region::Region>,
+    pub phases: Vec<phase::Phase>,
+    pub heard: Vec<signal::Heard>,
     now: Sample,
     before: Sample,
     continuity: continuity::Continuity,
+    actor: actor::Actor,
+    region_signals: Vec<signal::RegionSignals>,
+    in_window: bool,
+    leaders: Vec<Option<usize>>,
+    envelopes: Vec<response::Envelope>,
+    swings: Vec<spring::Swing>,
     chains: Vec<chain::Past>,
 }
 
@@ -139,7 +168,11 @@ impl Model {
         let mut chains: Vec<_> =
             chains.map(|(module, it)| chain::Chain::new(skeleton, module, it)).collect();
         chains.sort_by_key(|chain| chain.limb.joints[0]);
+        let spring = |index: usize| spring::Spring::new(skeleton, config, index);
+        let mut springs: Vec<_> = (0..config.spring.len()).map(spring).collect();
+        springs.sort_by_key(|spring| spring.limb.joints[0]);
         let mut watched = regions.concat();
+        watched.extend(springs.iter().flat_map(|spring| &spring.limb.joints));
         watched.extend(chains.iter().flat_map(|chain| &chain.limb.joints));
         watched.sort();
         watched.dedup();
@@ -154,7 +187,27 @@ impl Model {
             (points().reduce(Vec3::min).unwrap() + points().reduce(Vec3::max).unwrap()) / 2.0;
         let radius = points().map(|point| point.distance(centre)).fold(0.0, f32::max);
         let seconds = 1.0 / config.simulation.fixed_rate_hz as f32;
-        Self { config: config.clone(), seconds, parents, radius, watched, regions, chains }
+        let mut model = Self {
+            config: config.clone(),
+            signals: config.signals.resolve_for_linear_scale(config.signals.linear_scale),
+            seconds,
+            parents,
+            radius,
+            watched,
+            regions,
+            feet: feet(skeleton),
+            groups: groups(config),
+            rules: Vec::new(),
+            springs,
+            chains,
+        };
+        model.rules = config.response.iter().map(|it| response::Rule::new(&model, it)).collect();
+        model
+    }
+
+    /// The whole steps that cover `seconds`.
+    fn steps(&self, seconds: f64) -> u32 {
+        (seconds * self.config.simulation.fixed_rate_hz - 1e-6).ceil() as u32
     }
 
     pub fn character(&self, root: Place, scale: f32) -> Character {
@@ -162,7 +215,17 @@ impl Model {
         let sample = Sample { root, pose: pose.clone() };
         Character {
             scale,
-            responses: vec![0.0; self.chains.len()],
+            responses: vec![0.0; self.chains.len() + self.springs.len()],
+            weights: vec![0.0; self.chains.len() + self.springs.len()],
+            authored: vec![None; self.regions.len()],
+            phases: vec![phase::Phase::new(&self.config.phase, 0); self.regions.len()],
+            heard: Vec::new(),
+            actor: Default::default(),
+            region_signals: vec![Default::default(); self.regions.len()],
+            in_window: false,
+            leaders: vec![None; self.groups.len()],
+            envelopes: vec![Default::default(); self.rules.len()],
+            swings: self.springs.iter().map(spring::Spring::at_rest).collect(),
             pose,
             outcome: Outcome::default(),
             regions: vec![Default::default(); self.regions.len()],
@@ -181,18 +244,47 @@ impl Model {
         character.pose.copy_from_slice(&character.now.pose);
 
         character.outcome = continuity::judge(self, character, hints);
-        region::measure(self, character);
+        let rebase = matches!(hints.mark, Some(ActionMark::Rebase | ActionMark::Reset));
+        region::measure(self, character, rebase);
+        character.heard.clear();
+        actor::detect(self, character, hints);
+        signal::detect(self, character);
+        phase::analyse(self, character, hints);
+        response::respond(self, character);
+
+        let mut swings = std::mem::take(&mut character.swings);
+        for (spring, swing) in self.springs.iter().zip(&mut swings) {
+            spring.solve(self, character, swing, local);
+            self.update_pose(character, &spring.limb, local);
+        }
+        character.swings = swings;
         for (index, chain) in self.chains.iter().enumerate() {
             chain.solve(self, character, index, local);
-            compose(
-                &self.parents,
-                chain.limb.moved.iter().copied(),
-                character.scale,
-                local,
-                &mut character.pose,
-            );
+            self.update_pose(character, &chain.limb, local);
         }
     }
+
+    fn update_pose(&self, character: &mut Character, limb: &Limb, local: &[Joint]) {
+        let moved = limb.moved.iter().copied();
+        compose(&self.parents, moved, character.scale, local, &mut character.pose);
+    }
+}
+
+/// The feet and toes, or every joint if none is called a foot.
+fn feet(skeleton: &Skeleton) -> Vec<usize> {
+    let is_foot = |name: &str| name.ends_with("Foot") || name.ends_with("Toe");
+    let (joints, all) = (skeleton.joints(), 0..skeleton.joints().len());
+    let named: Vec<_> = all.clone().filter(|&joint| is_foot(&joints[joint].name)).collect();
+    if named.is_empty() { all.collect() } else { named }
+}
+
+fn groups(config: &Config) -> Vec<Vec<usize>> {
+    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for (index, region) in config.region.iter().enumerate() {
+        groups.entry(region.action_group.as_str()).or_default().push(index);
+    }
+    groups.remove("");
+    groups.into_values().collect()
 }
 
 /// Brings `joints` of `local` into model space.

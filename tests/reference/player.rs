@@ -3,7 +3,7 @@
 use afterswing::{Clip, Rig};
 use glam::{DQuat, DVec3, Quat, Vec3};
 
-use super::{Joint, Place, compose};
+use super::{Hints, Joint, Place, compose, feet};
 
 /// Clips without cuts, on a skeleton whose first joint is the pelvis.
 pub struct Clips(Vec<Prepared>);
@@ -14,6 +14,7 @@ struct Prepared {
     path: Vec<Place>,
     /// Whether the last pose differs from the first.
     seam: bool,
+    floor: f32,
 }
 
 impl Place {
@@ -64,7 +65,13 @@ fn prepare(rig: &Rig, clip: &Clip) -> Prepared {
     }
     let (first, last) = (posed(&frames[0]), posed(&frames[frames.len() - 1]));
     let seam = first.iter().zip(last).any(|(a, b)| a.position.distance(b.position) > 1e-3);
-    Prepared { fps: clip.fps(), frames, path, seam }
+    let lowest = |local: &Vec<Joint>| {
+        let pose = posed(local);
+        feet(skeleton).iter().map(|&foot| pose[foot].position.y).fold(f32::MAX, f32::min)
+    };
+    let mut heights: Vec<_> = frames.iter().map(lowest).collect();
+    heights.sort_by(f32::total_cmp);
+    Prepared { fps: clip.fps(), floor: heights[heights.len() / 20], frames, path, seam }
 }
 
 pub struct Player {
@@ -94,14 +101,14 @@ impl Player {
         Self { root, clip, frame: time * clips.0[clip].fps }
     }
 
-    /// Moves on, samples the local pose, and returns whether a cut was crossed.
+    /// Moves on, samples the local pose, and returns what the clip says about the step.
     pub fn advance(
         &mut self,
         clips: &Clips,
         seconds: f64,
         scale: f32,
         local: &mut [Joint],
-    ) -> bool {
+    ) -> Hints {
         let clip = &clips.0[self.clip];
         let (end, mut target, mut cut) =
             ((clip.frames.len() - 1) as f64, self.frame + seconds * clip.fps, false);
@@ -125,6 +132,6 @@ impl Player {
                 scale: from.scale + (to.scale - from.scale) * share,
             };
         }
-        cut
+        Hints { cut, floor: clip.floor, ..Hints::default() }
     }
 }

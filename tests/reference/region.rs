@@ -22,6 +22,10 @@ pub struct Region {
     pub action: f32,
     pub preparation: f32,
     pub trend: f32,
+    /// Whether this step's sample went into earlier ones, and whether it was the first.
+    pub continues: bool,
+    pub seeded: bool,
+    primed: bool,
 }
 
 fn differentiate(
@@ -52,8 +56,17 @@ fn differentiate(
     }
 }
 
-fn smooth(model: &Model, old: Motion, raw: Motion) -> Motion {
-    let (signals, seconds) = (&model.config.signals, model.seconds);
+/// The averages after one more step. The first sample is taken whole.
+pub fn follow(
+    model: &Model,
+    old: Option<Motion>,
+    samples: [&Sample; 2],
+    ends: [usize; 2],
+    in_world: bool,
+) -> Motion {
+    let raw = differentiate(model, samples, ends, in_world);
+    let Some(old) = old else { return raw };
+    let (signals, seconds) = (&model.signals, model.seconds);
     let follow = |old: Vec3, new: Vec3, rate: f64| old.lerp(new, smoothing(rate, seconds));
     let velocity = follow(old.velocity, raw.velocity, signals.region_velocity_smoothing_rate);
     let spin = follow(old.spin, raw.spin, signals.region_angular_velocity_smoothing_rate);
@@ -78,7 +91,7 @@ fn smooth(model: &Model, old: Motion, raw: Motion) -> Motion {
 
 /// Action and preparation energy.
 fn energies(model: &Model, motion: Motion, scale: f32) -> (f32, f32) {
-    let (s, phase) = (&model.config.signals, &model.config.phase);
+    let (s, phase) = (&model.signals, &model.config.phase);
     let speed = |value: f32| magnitude(value / scale, s.min_region_speed, s.max_region_speed);
     let tip = magnitude(
         motion.tip_velocity.length() / scale,
@@ -107,7 +120,7 @@ fn energies(model: &Model, motion: Motion, scale: f32) -> (f32, f32) {
     (action.min(1.0), preparation.min(1.0))
 }
 
-pub fn measure(model: &Model, character: &mut Character) {
+pub fn measure(model: &Model, character: &mut Character, rebase: bool) {
     let (outcome, phase) = (character.outcome, &model.config.phase);
     let samples = [&character.now, &character.before];
     for (region, &ends) in character.regions.iter_mut().zip(&model.regions) {
@@ -115,12 +128,15 @@ pub fn measure(model: &Model, character: &mut Character) {
             *region = Region::default();
             continue;
         }
-        let continues = region.motion.is_some() && !outcome.suppressed;
-        if !outcome.suppressed {
-            let raw =
-                differentiate(model, samples, ends, phase.input_source == InputSource::FullMotion);
-            region.motion = Some(region.motion.map_or(raw, |old| smooth(model, old, raw)));
+        let takes = !outcome.suppressed && !rebase;
+        let continues = takes && region.primed;
+        (region.continues, region.seeded) = (continues, takes && !region.primed);
+        if takes {
+            let in_world = phase.input_source == InputSource::FullMotion;
+            let old = region.motion.filter(|_| continues);
+            region.motion = Some(follow(model, old, samples, ends, in_world));
         }
+        region.primed = !rebase && (takes || region.primed);
         let (action, preparation) =
             energies(model, region.motion.unwrap_or_default(), character.scale);
         let change = if continues { (action - region.action) / model.seconds } else { 0.0 };

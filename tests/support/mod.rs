@@ -2,12 +2,18 @@
 
 #![allow(dead_code, clippy::disallowed_methods)]
 
+mod log;
 pub mod random;
+mod random_analysis;
+mod random_springs;
+pub mod striker;
 
 use afterswing::scene::{self, Director};
-use afterswing::settings::{Config, FollowThroughSettings};
+use afterswing::settings::{Config, Curve, FollowThroughSettings};
 use afterswing::{CharacterId, Clip, Crowd, Flags, Joint, Rig, Root, Skeleton, Spawn, Transform};
 use glam::{Quat, Vec3};
+#[allow(unused_imports)]
+pub use log::{Entry, Log};
 
 pub const WALK_BVH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/walk.bvh");
 
@@ -113,6 +119,7 @@ pub struct Puppet {
     pub id: CharacterId,
     pub root: Root,
     pub local: Vec<Transform>,
+    pub log: Log,
 }
 
 impl Puppet {
@@ -125,7 +132,8 @@ impl Puppet {
         let rig = Rig::new(skeleton.clone(), Vec::new()).unwrap();
         let mut crowd = Crowd::new(&rig, config, 1).unwrap();
         let id = crowd.spawn(Spawn::at(Root::IDENTITY).scale(scale)).unwrap();
-        let mut puppet = Self { crowd, id, root: Root::IDENTITY, local: rest_pose(skeleton) };
+        let (local, log) = (rest_pose(skeleton), Log::default());
+        let mut puppet = Self { crowd, id, root: Root::IDENTITY, local, log };
         puppet.step();
         puppet
     }
@@ -134,6 +142,7 @@ impl Puppet {
         self.crowd.set_root(self.id, self.root).unwrap();
         self.crowd.set_local_pose(self.id, &self.local).unwrap();
         self.crowd.step();
+        self.log.note(&self.crowd);
         self.crowd.frame().unwrap().flags()[0]
     }
 
@@ -147,6 +156,15 @@ impl Puppet {
         (0..steps).map(step).reduce(|_, last| last).unwrap()
     }
 
+    /// Steps for `seconds`. Before each step, `act` is told the time since the call at its end.
+    pub fn perform(&mut self, seconds: f64, mut act: impl FnMut(&mut Self, f64)) {
+        let rate = self.crowd.config().simulation.fixed_rate_hz;
+        for step in 1..=(seconds * rate).round() as u32 {
+            act(self, f64::from(step) / rate);
+            self.step();
+        }
+    }
+
     pub fn pose(&self) -> &[Transform] {
         self.crowd.pose(self.id).unwrap()
     }
@@ -155,4 +173,41 @@ impl Puppet {
     pub fn segment(&self, index: usize) -> Vec3 {
         position(&self.pose()[index + 1]) - position(&self.pose()[index])
     }
+}
+
+/// A config from lines of TOML, of which later ones replace earlier ones with the same key.
+pub fn configured(layers: &[&str]) -> Config {
+    Config::from_toml(&layered(layers)).unwrap()
+}
+
+pub fn layered(layers: &[&str]) -> String {
+    let lines = layers.iter().flat_map(|layer| layer.split(['\n', ';'])).map(str::trim);
+    let by_key: std::collections::BTreeMap<_, _> =
+        lines.filter_map(|line| Some((line.split_once('=')?.0.trim(), line))).collect();
+    Vec::from_iter(by_key.into_values()).join("\n")
+}
+
+/// Straight lines through `(time, value)` keys.
+pub fn keyed(time: f64, keys: &[(f64, f64)]) -> f64 {
+    Curve(keys.iter().map(|&(time, value)| [time, value]).collect()).at(time)
+}
+
+/// The same, easing in and out of each key.
+pub fn eased(time: f64, keys: &[(f64, f64)]) -> f64 {
+    let ease = |[(start, from), (end, to)]: &[(f64, f64); 2]| {
+        let share = ((time - start) / (end - start)).clamp(0.0, 1.0);
+        (to - from) * (1.0 - (share * std::f64::consts::PI).cos()) / 2.0
+    };
+    keys[0].1 + keys.array_windows().map(ease).sum::<f64>()
+}
+
+/// Puts `table.` before each of the assignments in `changes`.
+pub fn within(table: &str, changes: &str) -> String {
+    let changes = changes.split([';', '\n']).filter(|change| change.contains('='));
+    Vec::from_iter(changes.map(|change| format!("{table}.{}", change.trim()))).join("\n")
+}
+
+/// One entry of a list of tables, from assignments of which later ones replace earlier ones.
+pub fn entry(layers: &[&str]) -> String {
+    format!("{{ {} }}", layered(layers).replace('\n', ", "))
 }

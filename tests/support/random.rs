@@ -83,6 +83,8 @@ impl Random {
         }
         config.follow_through =
             (0..1 + self.below(3)).map(|index| self.chain(skeleton, index)).collect();
+        self.add_springs(skeleton, &mut config);
+        self.add_analysis(&mut config);
         config
     }
 

@@ -11,7 +11,13 @@ use crate::math::{Span, TINY, Vec3, Vec3Column, trig};
 use crate::smoothing::Frame;
 
 /// A segment shorter than this share of the chain's mean has no direction to speak of.
-pub(super) const SHORT_SEGMENT: f32 = 0.02;
+const SHORT_SEGMENT: f32 = 0.02;
+
+/// The length up to which a segment of a chain of that `length` passes through.
+#[inline(always)]
+pub(crate) fn short_segment<S: Simd>(length: F32<S>, links: &[Link]) -> F32<S> {
+    length * (SHORT_SEGMENT / (links.len() - 1) as f32)
+}
 
 /// The factor on the authored weights: `base + boost × min(response × response_scale, 1)`.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +28,13 @@ pub struct Drive {
     pub boost: f32,
     /// Scales the response weight.
     pub response_scale: f32,
+}
+
+impl Drive {
+    #[inline(always)]
+    pub(crate) fn factor<S: Simd>(&self, response: F32<S>) -> F32<S> {
+        self.base + (response * self.response_scale).saturate() * self.boost
+    }
 }
 
 /// The most that the source chain may change in one step.
@@ -118,8 +131,7 @@ impl Gain<'_> {
             retention = guard.update(state, travel, length, restart, holds);
         }
 
-        let response = (self.response.load(simd) * self.drive.response_scale).saturate();
-        let drive = self.drive.base + response * self.drive.boost;
+        let drive = self.drive.factor(self.response.load(simd));
         self.strength.drive.store(restart.load(simd).pick(0.0, drive));
         self.strength.retention.store(retention);
         self.strength.length.store(length);
@@ -140,7 +152,7 @@ impl Gain<'_> {
     #[inline(always)]
     fn is_cut<S: Simd>(&self, limits: &PoseCutLimits, swing: Vec3<S>, length: F32<S>) -> Mask<S> {
         let simd = length.simd;
-        let short = length * (SHORT_SEGMENT / (self.links.len() - 1) as f32);
+        let short = short_segment(length, self.links);
         let mut cut = swing.length().gt(length * limits.tip_distance);
         for [parent, child] in self.links.array_windows() {
             let (segment, before) = self.span(simd, parent, child);

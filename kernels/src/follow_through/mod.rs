@@ -13,11 +13,13 @@ mod world;
 
 pub use apply::{Apply, Change, Follower, Transfer};
 pub use bend_guard::BendLimits;
+pub(crate) use gain::short_segment;
 pub use gain::{DirectionGuard, DirectionState, Drive, Gain, PoseCutLimits};
 pub use history::{Delay, History};
 pub use replay::{ComponentSolve, LeafDelay};
 pub use trail::Trail;
 pub use world::WorldSolve;
+pub(crate) use world::aim;
 
 /// One joint of a chain.
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,7 @@
 //! The world-space solver: joints aim at past world positions.
 
 use super::bend_guard::BendGuard;
-use super::gain::SHORT_SEGMENT;
-use super::{BendLimits, Change, History, Link, Strength};
+use super::{BendLimits, Change, History, Link, Strength, short_segment};
 use crate::lanes::{Isa, Simd, dispatch};
 use crate::math::{Basis, Quat, TINY, TransformColumn, Vec3, Vec3Column};
 use crate::root::RootStep;
@@ -34,7 +33,7 @@ impl WorldSolve<'_> {
     pub fn run(mut self, isa: Isa) {
         dispatch!(isa, |simd| {
             self.find_targets(simd);
-            self.aim(simd);
+            self.pose_chain(simd);
         });
     }
 
@@ -50,26 +49,32 @@ impl WorldSolve<'_> {
     }
 
     #[inline(always)]
-    fn aim<S: Simd>(self, simd: S) {
+    fn pose_chain<S: Simd>(self, simd: S) {
         let segments = self.links.len() - 1;
-        let short = self.strength.length.load(simd) * (SHORT_SEGMENT / segments as f32);
+        let short = short_segment(self.strength.length.load(simd), self.links);
         let mut guard = BendGuard::new(simd, self.limits);
         let (mut turn, mut shift) = (Quat::identity(simd), Vec3::zero(simd));
         for (index, [parent, child]) in self.links.array_windows().enumerate() {
             let segment = self.base[child.joint].position.load(simd)
                 - self.base[parent.joint].position.load(simd);
-            let length_squared = segment.length_squared();
-            let to_target = segment + (self.changes[index + 1].shift.load(simd) - shift);
-            // Aiming at the bare target would flip a chain that moves toward its own tip.
-            let shortfall = (1.0 - to_target.dot(segment) / length_squared.max(TINY)).max(0.0);
-            let direction = to_target + segment * shortfall;
-
+            let direction = aim(segment, self.changes[index + 1].shift.load(simd) - shift);
             let bend = Quat::arc(turn * segment, direction);
-            let bend = length_squared.gt(short * short).select(bend, Quat::identity(simd));
+            let bend =
+                segment.length_squared().gt(short * short).select(bend, Quat::identity(simd));
             turn = guard.restrain(bend) * turn;
             self.changes[index].set(turn, shift);
             shift = shift + turn.displace(segment);
         }
         self.changes[segments].set(turn, shift);
     }
+}
+
+/// Where `segment` points when the target of its end lies `lag` beyond that end.
+///
+/// Aiming at the bare target would flip a chain that moves toward its own tip.
+#[inline(always)]
+pub(crate) fn aim<S: Simd>(segment: Vec3<S>, lag: Vec3<S>) -> Vec3<S> {
+    let to_target = segment + lag;
+    let shortfall = 1.0 - to_target.dot(segment) / segment.length_squared().max(TINY);
+    to_target + segment * shortfall.max(0.0)
 }

@@ -69,7 +69,6 @@ impl Publisher {
         skeleton: &Skeleton,
         config: &Config,
         capacity: usize,
-        event_kinds: Vec<String>,
     ) -> Result<(Vec<usize>, Schema)> {
         let find = |name: &String| skeleton.find(name);
         let joints = config.output.joints.iter().map(find).collect::<Result<Vec<_>>>();
@@ -88,7 +87,7 @@ impl Publisher {
             joints: joints.iter().map(|&joint| skeleton.joints()[joint].name.clone()).collect(),
             parents: joints.iter().map(parent).collect(),
             regions: config.region.iter().map(|region| region.label().to_owned()).collect(),
-            event_kinds,
+            event_kinds: config.signals.event_kinds(),
             fixed_rate_hz: config.simulation.fixed_rate_hz,
             every_nth_step: config.output.every_nth_step,
             characters: capacity,

@@ -51,8 +51,7 @@ impl Builder<'_> {
         let mut chains = Vec::new();
         for (module, settings) in self.config.follow_through.iter().enumerate() {
             let table = format!("follow_through[{module}]");
-            let (anchor, tip) = (settings.anchor_bone.as_str(), settings.falloff_bone.as_str());
-            let joints = self.chain(&table, ("anchor_bone", anchor), ("falloff_bone", tip))?;
+            let joints = self.chain(&table, &settings.anchor_bone, &settings.falloff_bone)?;
             chains.push((module, joints, settings.resolved()));
         }
         // A chain that hangs from another comes after it, whatever the order of the config.
@@ -87,6 +86,7 @@ impl Builder<'_> {
         let layered = self.keep_if_changed(joints.iter().copied().chain(parent));
         let followers = self.followers(joints);
 
+        let intensity = self.config.simulation.master_effect_intensity;
         let state = &mut self.state;
         let (directions, positions, rotations) = match frame {
             Frame::World => {
@@ -111,7 +111,7 @@ impl Builder<'_> {
             followers,
             parent,
             limits: bend_limits(chain, rigid),
-            drive: drive(chain, self.config.simulation.master_effect_intensity),
+            drive: drive(chain.driver_mode, intensity, chain.history_strength_at_max),
             pose_cut: chain.reset_history_on_pose_cut.then(|| pose_cut_limits(chain)),
             direction: (chain.use_direction_change_guard)
                 .then(|| (direction_guard(chain, self.config), claim(directions, 1))),
@@ -188,9 +188,9 @@ fn bend_limits(chain: &FollowThroughSettings, rigid: bool) -> BendLimits {
     }
 }
 
-fn drive(chain: &FollowThroughSettings, intensity: f64) -> Drive {
-    let response_scale = (intensity * chain.history_strength_at_max) as f32;
-    let (base, boost) = match chain.driver_mode {
+pub(super) fn drive(mode: DriverMode, intensity: f64, strength: f64) -> Drive {
+    let response_scale = (intensity * strength) as f32;
+    let (base, boost) = match mode {
         DriverMode::MotionOnly => (intensity as f32, 0.0),
         DriverMode::SignalGated => (0.0, 1.0),
         DriverMode::SignalBoost => (intensity as f32, intensity as f32),

@@ -1,15 +1,23 @@
 //! A config resolved against a rig: joint indices, kernel constants and the layout of state.
 
 mod chain;
+mod phases;
 mod regions;
+mod rules;
+mod signals;
+mod spring;
 
 use afterswing_kernels::discontinuity::{ErrorLevel, Thresholds};
+use afterswing_kernels::signals::{ActorLimits, RegionLimits};
 
 pub(super) use chain::{ChainPlan, Solver};
+pub(super) use phases::{PhasesPlan, Scope};
 pub(super) use regions::RegionsPlan;
+pub(super) use rules::{RulePlan, Source};
+pub(super) use spring::SpringPlan;
 
 use super::state::StateLayout;
-use crate::settings::{Config, SimulationSettings};
+use crate::settings::{Config, SignalSettings, SimulationSettings};
 use crate::{Error, Result, Rig, Skeleton};
 
 pub(super) struct Plan {
@@ -19,7 +27,12 @@ pub(super) struct Plan {
     /// The joints of chains and regions.
     pub watched: Vec<u16>,
     pub regions: RegionsPlan,
-    /// In the order in which they are solved.
+    pub actor: Option<ActorLimits>,
+    pub region_signals: Option<RegionLimits>,
+    pub phases: Option<PhasesPlan>,
+    pub rules: Vec<RulePlan>,
+    /// Springs and then chains, each in the order in which they are solved.
+    pub springs: Vec<SpringPlan>,
     pub chains: Vec<ChainPlan>,
     /// Joints whose source transform a module needs after an earlier one has changed it.
     pub kept: Vec<usize>,
@@ -29,8 +42,11 @@ pub(super) struct Plan {
 
 /// What the parts of a plan claim as they are resolved.
 struct Builder<'a> {
+    rig: &'a Rig,
     skeleton: &'a Skeleton,
     config: &'a Config,
+    /// With the linear scale applied.
+    signals: SignalSettings,
     watched: Vec<u16>,
     kept: Vec<usize>,
     /// For each joint, whether a module that has been planned so far changes it.
@@ -43,8 +59,10 @@ impl Plan {
     pub fn new(rig: &Rig, config: &Config) -> Result<Self> {
         config.validate()?;
         let mut builder = Builder {
+            rig,
             skeleton: rig.skeleton(),
             config,
+            signals: config.signals.resolve_for_linear_scale(config.signals.linear_scale),
             watched: Vec::new(),
             kept: Vec::new(),
             changed: vec![false; rig.skeleton().len()],
@@ -52,12 +70,31 @@ impl Plan {
             warnings: Vec::new(),
         };
         let regions = builder.regions()?;
+        let (actor, region_signals) = (builder.actor(), builder.region_signals());
+        let phases = builder.phases()?;
+        let springs = builder.springs()?;
         let chains = builder.chains()?;
+        let rules = builder.rules(phases.as_ref())?;
         let Builder { watched, kept, mut state, warnings, .. } = builder;
         state.watched = watched.len();
         let thresholds = thresholds(&config.simulation, rig.skeleton().radius());
         let (rig, config) = (rig.clone(), config.clone());
-        Ok(Self { rig, config, thresholds, watched, regions, chains, kept, state, warnings })
+        Ok(Self {
+            rig,
+            config,
+            thresholds,
+            watched,
+            regions,
+            actor,
+            region_signals,
+            phases,
+            rules,
+            springs,
+            chains,
+            kept,
+            state,
+            warnings,
+        })
     }
 }
 
@@ -71,13 +108,13 @@ impl Builder<'_> {
         self.skeleton.find(name).map_err(|error| fault(error.to_string()))
     }
 
-    /// The joints from an anchor down to a tip, each given as its key and its name.
-    fn chain(&self, table: &str, anchor: (&str, &str), tip: (&str, &str)) -> Result<Vec<usize>> {
-        let (top, bottom) =
-            (self.joint(table, anchor.0, anchor.1)?, self.joint(table, tip.0, tip.1)?);
+    /// The joints of a module, from its anchor down to its tip.
+    fn chain(&self, table: &str, anchor: &str, tip: &str) -> Result<Vec<usize>> {
+        let top = self.joint(table, "anchor_bone", anchor)?;
+        let bottom = self.joint(table, "falloff_bone", tip)?;
         let fault = |problem: &str| {
-            let problem = format!("{:?} {problem} the anchor {:?}", tip.1, anchor.1);
-            Error::setting(format!("{table}.{}", tip.0), problem)
+            let problem = format!("{tip:?} {problem} the anchor {anchor:?}");
+            Error::setting(format!("{table}.falloff_bone"), problem)
         };
         let joints = self.skeleton.chain(top, bottom).ok_or_else(|| fault("must descend from"))?;
         let is_at_parent = |&joint: &usize| self.skeleton.joints()[joint].rest.position == [0.0; 3];

@@ -34,7 +34,7 @@ impl Builder<'_> {
         };
         *motions = ends.len();
         self.state.energies = ends.len();
-        let (filters, ranges) = (filters(config), ranges(&config.signals));
+        let (filters, ranges) = (filters(config), ranges(&self.signals));
         Ok(RegionsPlan { ends, frame, filters, ranges, weights: weights(config) })
     }
 }
@@ -57,7 +57,7 @@ fn filters(config: &Config) -> Filters {
     }
 }
 
-fn ranges(signals: &SignalSettings) -> Ranges {
+pub(super) fn ranges(signals: &SignalSettings) -> Ranges {
     let linear = |min: f64, max: f64| Span::new(min as f32, max as f32);
     let angular = |min: f64, max: f64| Span::new(radians(min), radians(max));
     Ranges {

@@ -1,14 +1,18 @@
 //! One fixed step of one block, through every stage while it is in cache.
 
 mod analysis;
-mod chains;
+mod events;
+mod inputs;
+mod modules;
 mod publish;
 mod quarantine;
+mod responses;
 mod scratch;
 mod source;
 mod stopwatch;
 
 use afterswing_kernels::discontinuity::{Breaks, Outcome};
+use afterswing_kernels::phase::Boundaries;
 use afterswing_kernels::{Column, Isa, LANES, LaneSet};
 
 pub(super) use scratch::Scratch;
@@ -46,6 +50,12 @@ struct Lanes {
     fading: LaneSet,
     /// Lanes that the caller teleported.
     moved: LaneSet,
+    /// Lanes for which the caller has supplied anything that lasts.
+    controlled: LaneSet,
+    collided: LaneSet,
+    /// Lanes whose analysis is told to ignore this step's motion.
+    rebase: LaneSet,
+    boundaries: Boundaries,
     breaks: Breaks,
     outcome: Outcome,
     non_finite: LaneSet,
@@ -75,10 +85,18 @@ impl Step<'_> {
             let state = &mut self.plan.state.cut(columns);
             lanes.outcome = self.check_continuity(&lanes, state, scratch);
             scratch.stopwatch.lap(Stage::Discontinuity);
-            lanes.non_finite |= self.measure_regions(&lanes, state, scratch);
+            self.measure_regions(&mut lanes, state, scratch);
             scratch.stopwatch.lap(Stage::Smoothing);
-            self.gather_responses(seats, scratch);
+            self.gather_inputs(seats, &lanes, scratch);
+            self.detect_signals(&mut lanes, state, scratch);
+            scratch.stopwatch.lap(Stage::Signals);
+            self.analyse_phases(&lanes, state, scratch);
+            self.respond(&lanes, state, scratch);
+            self.emit_events(seats, &lanes, state, scratch);
+            scratch.stopwatch.lap(Stage::Phases);
             self.keep_source(scratch);
+            self.swing_springs(&mut lanes, state, scratch);
+            scratch.stopwatch.lap(Stage::Springs);
             self.follow_through(&mut lanes, state, scratch);
             scratch.stopwatch.lap(Stage::FollowThrough);
         }

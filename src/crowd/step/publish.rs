@@ -27,11 +27,11 @@ impl Step<'_> {
         detail: Detail,
         seats: &mut Seats,
         lanes: &Lanes,
-        columns: &mut [Column],
+        columns: &[Column],
         scratch: &mut Scratch,
     ) {
         let Some((writer, selection)) = &self.output else { return };
-        let state = (detail == Detail::Full).then(|| self.plan.state.cut(columns));
+        let state = (detail == Detail::Full).then(|| self.plan.state.view(columns));
         for (lane, seat) in seats.iter().enumerate() {
             let Some(character) = seat else { continue };
             let row = character.id().row();
@@ -40,6 +40,8 @@ impl Step<'_> {
             fill(writer, Channel::Flags, row, |_| flags(detail, lanes, lane));
             let energy = |region: usize| Some(state.as_ref()?.energies[region].action.0[lane]);
             fill(writer, Channel::Energy, row, |region| energy(region).unwrap_or(0.0));
+            let stage = |region: usize| Some(state.as_ref()?.phases.get(region)?.stage.0[lane]);
+            fill(writer, Channel::Stage, row, |region| stage(region).unwrap_or(0.0) as u8);
         }
 
         let pose = match &selection.joints {

@@ -39,9 +39,6 @@ impl Step<'_> {
                 character.pending.fresh = true;
             }
         }
-        scratch.events.retain(|event| {
-            !bad.iter().any(|lane| seats[lane].as_ref().is_some_and(|it| it.id() == event.id))
-        });
         lanes.outcome.reset |= bad;
         lanes.outcome.suppressed = lanes.outcome.suppressed & !bad;
     }

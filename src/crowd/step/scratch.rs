@@ -2,8 +2,11 @@
 
 use afterswing_kernels::discontinuity::Placement;
 use afterswing_kernels::follow_through::Change;
+use afterswing_kernels::phase::Authored;
 use afterswing_kernels::root::RootStep;
-use afterswing_kernels::{Column, LANES, TransformColumn, Vec3Column};
+use afterswing_kernels::signals::{ActorInput, ActorSignals, Signal};
+use afterswing_kernels::smoothing::Continuation;
+use afterswing_kernels::{Column, LANES, LaneSet, TransformColumn, Vec3Column};
 
 use super::Stopwatch;
 use crate::Event;
@@ -27,6 +30,17 @@ pub(in crate::crowd) struct Scratch {
     /// A second pose: a crossfade's other side, then the kept source, then the published joints.
     pub(super) spare: Vec<TransformColumn>,
     pub(super) previous: Vec<Placement>,
+    pub(super) actor_input: ActorInput,
+    pub(super) previous_velocity: Vec3Column,
+    pub(super) actor_signals: ActorSignals,
+    /// One for each of the caller's signals.
+    pub(super) sent: Vec<Signal>,
+    /// These have an entry per region, where they are in use.
+    pub(super) region_signals: Vec<[Signal; 6]>,
+    pub(super) continuations: Vec<Continuation>,
+    pub(super) authored: Vec<Authored>,
+    /// The lanes that entered a stage.
+    pub(super) entered: Vec<LaneSet>,
     pub(super) trail: Vec<Vec3Column>,
     /// The trail of a chain that ignores the root: all zeros.
     pub(super) no_trail: Vec<Vec3Column>,
@@ -44,7 +58,9 @@ impl Scratch {
         fn zeros<T: Clone + Default>(count: usize) -> Vec<T> {
             vec![T::default(); count]
         }
-        let longest = plan.chains.iter().map(|chain| chain.links.len()).max().unwrap_or(0);
+        let links =
+            plan.chains.iter().map(|it| &it.links).chain(plan.springs.iter().map(|it| &it.links));
+        let longest = links.map(Vec::len).max().unwrap_or(0);
         let frames = plan.config.follow_through.iter().map(|chain| chain.resolved().num_frames);
         Self {
             root: RootStep::default(),
@@ -52,10 +68,18 @@ impl Scratch {
             pose: zeros(plan.rig.skeleton().len() + 1),
             spare: zeros(plan.rig.skeleton().len() + 1),
             previous: zeros(plan.watched.len()),
+            actor_input: ActorInput::default(),
+            previous_velocity: Vec3Column::default(),
+            actor_signals: ActorSignals::default(),
+            sent: zeros(plan.config.signals.custom_signal_names.len()),
+            region_signals: zeros(plan.state.region_signals),
+            continuations: zeros(plan.regions.ends.len()),
+            authored: zeros(plan.state.phases),
+            entered: zeros(plan.regions.ends.len()),
             trail: zeros(plan.state.travels + 1),
             no_trail: zeros(frames.max().unwrap_or(0) as usize),
             changes: zeros(longest),
-            responses: zeros(plan.chains.len()),
+            responses: zeros(plan.config.modules().count()),
             matrices: zeros(selection.inverse_binds.len()),
             events: Vec::with_capacity(max_events),
             resets: 0,

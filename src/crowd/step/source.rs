@@ -10,6 +10,7 @@ use super::scratch::Taps;
 use super::{Lanes, Scratch, Seats, Step};
 use crate::crowd::Detail;
 use crate::crowd::character::Character;
+use crate::crowd::cues::Boundary;
 use crate::crowd::playback::MAX_FADING;
 use crate::crowd::supplied::SuppliedPose;
 use crate::math::{narrow_rotation, narrow_vector};
@@ -75,6 +76,19 @@ impl Step<'_> {
         lanes.breaks.fresh.insert_if(lane, pending.fresh);
         lanes.breaks.cut.insert_if(lane, pending.cut);
         lanes.breaks.gap.insert_if(lane, pending.gap);
+        lanes.collided.insert_if(lane, pending.collided);
+        lanes.boundaries.fresh.insert_if(lane, pending.seated);
+        lanes.boundaries.in_scope.insert_if(lane, character.in_window);
+        match pending.boundary {
+            Boundary::None => (),
+            Boundary::Start => lanes.boundaries.start.insert_if(lane, true),
+            Boundary::Cancel => lanes.boundaries.cancel.insert_if(lane, true),
+            Boundary::Rebase | Boundary::Reset => {
+                lanes.rebase.insert_if(lane, true);
+                lanes.boundaries.reset.insert_if(lane, pending.boundary == Boundary::Reset);
+            }
+        }
+        lanes.controlled.insert_if(lane, character.controls.is_some());
         lanes.fading.insert_if(lane, !character.playback.fading.is_empty());
         if let Some(pose) = character.supplied_pose() {
             lanes.supplied.insert_if(lane, true);

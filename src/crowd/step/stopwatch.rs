@@ -9,12 +9,25 @@ pub(super) enum Stage {
     ModelSpace,
     Discontinuity,
     Smoothing,
+    Signals,
+    Phases,
+    Springs,
     FollowThrough,
     Publish,
 }
 
-const NAMES: [&str; 7] =
-    ["input", "sample", "model_space", "discontinuity", "smoothing", "follow_through", "publish"];
+const NAMES: [&str; 10] = [
+    "input",
+    "sample",
+    "model_space",
+    "discontinuity",
+    "smoothing",
+    "signals",
+    "phases",
+    "springs",
+    "follow_through",
+    "publish",
+];
 
 #[derive(Default)]
 pub(in crate::crowd) struct Stopwatch {

@@ -1,32 +1,48 @@
-//! Running the follow-through chains.
+//! Running the modules that change the pose: springs, and then follow-through chains.
 
-use afterswing_kernels::Column;
 use afterswing_kernels::follow_through::{
     Apply, ComponentSolve, Gain, History, LeafDelay, Strength, Trail, Transfer, WorldSolve,
 };
 use afterswing_kernels::smoothing::Frame;
+use afterswing_kernels::spring::Spring;
 
-use super::{Lanes, Scratch, Seats, Step};
+use super::{Lanes, Scratch, Step};
 use crate::crowd::plan::{ChainPlan, Solver};
 use crate::crowd::state::State;
 
 impl Step<'_> {
-    pub(super) fn gather_responses(&self, seats: &Seats, scratch: &mut Scratch) {
-        scratch.responses.fill(Column::default());
-        for (lane, seat) in seats.iter().enumerate() {
-            let Some(controls) = seat.as_ref().and_then(|it| it.controls.as_ref()) else {
-                continue;
-            };
-            for (column, &weight) in scratch.responses.iter_mut().zip(&controls.responses) {
-                column.0[lane] = weight;
-            }
-        }
-    }
-
     /// Saves the joints whose source transform is needed after a module has changed them.
     pub(super) fn keep_source(&self, scratch: &mut Scratch) {
         for &joint in &self.plan.kept {
             scratch.spare[joint] = scratch.pose[joint];
+        }
+    }
+
+    pub(super) fn swing_springs(
+        &self,
+        lanes: &mut Lanes,
+        state: &mut State,
+        scratch: &mut Scratch,
+    ) {
+        let Scratch { root, pose, spare: kept, changes, responses, .. } = scratch;
+        for (spring, warmth) in self.plan.springs.iter().zip(&mut *state.warmths) {
+            let (links, followers) = (&spring.links, &spring.followers);
+            Spring {
+                links,
+                tuning: &spring.tuning,
+                response: &responses[spring.module],
+                outcome: lanes.outcome,
+                root,
+                base: if spring.solves_kept { kept } else { pose },
+                masses: &mut state.masses[spring.first_mass..],
+                warmth,
+                changes,
+            }
+            .run(self.isa);
+            if spring.solves_kept {
+                Transfer { links, from: kept, to: pose, changes }.run(self.isa);
+            }
+            lanes.non_finite |= Apply { links, followers, changes, pose }.run(self.isa);
         }
     }
 

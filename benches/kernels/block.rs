@@ -1,0 +1,80 @@
+//! One block's pose and source motion.
+
+use afterswing_kernels::discontinuity::*;
+use afterswing_kernels::root::RootStep;
+use afterswing_kernels::*;
+
+pub const JOINTS: usize = 64;
+const WATCHED: usize = 34;
+
+/// A strand that leans by an angle of its own in each lane.
+pub fn pose(lean: f32) -> Vec<TransformColumn> {
+    let joint = |index: usize| {
+        let mut joint = TransformColumn { scale: Column::splat(1.0), ..Default::default() };
+        for lane in 0..LANES {
+            let (sin, cos) = (lean * (lane + 1) as f32).sin_cos();
+            joint
+                .position
+                .set_lane(lane, [0.1 * index as f32 * sin, 0.1 * index as f32 * cos, 0.0]);
+            joint.rotation.set_lane(lane, [0.0, 0.0, sin, cos]);
+        }
+        joint
+    };
+    (0..JOINTS).map(joint).collect()
+}
+
+fn walking() -> RootStep {
+    let upright = pose(0.0)[0].rotation;
+    let travel = Vec3Column([Column::splat(0.02); 3]);
+    RootStep { rotation: upright, previous_rotation: upright, travel, scale: Column::splat(1.0) }
+}
+
+/// The discontinuity kernel with its state, which later kernels read.
+pub struct Watch {
+    pub watched: Vec<Watched>,
+    pub previous: Vec<Placement>,
+    continuity: Continuity,
+    joints: Vec<u16>,
+    pub root: RootStep,
+}
+
+impl Watch {
+    pub fn new(isa: Isa) -> Self {
+        let mut watch = Self {
+            watched: vec![Watched::default(); WATCHED],
+            previous: vec![Placement::default(); WATCHED],
+            continuity: Continuity::default(),
+            joints: (0..WATCHED as u16).collect(),
+            root: walking(),
+        };
+        watch.step(isa, &pose(0.010));
+        watch.step(isa, &pose(0.011));
+        watch
+    }
+
+    pub fn step(&mut self, isa: Isa, pose: &[TransformColumn]) -> Outcome {
+        let level = ErrorLevel { distance_share: 0.25, angle: 0.6 };
+        let thresholds = &Thresholds {
+            acts: true,
+            teleport_distance: 3.0,
+            teleport_angle: 2.6,
+            pose_distance: 0.75,
+            min_pose_distance: 0.5,
+            pose_angle: 2.6,
+            suppress: level,
+            reset: level,
+        };
+        let Self { watched, previous, continuity, joints, root } = self;
+        Discontinuity {
+            thresholds,
+            breaks: Breaks::default(),
+            root,
+            pose,
+            joints,
+            watched,
+            continuity,
+            previous,
+        }
+        .run(isa)
+    }
+}

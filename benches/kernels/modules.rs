@@ -1,0 +1,148 @@
+//! Changing a pose: follow-through and springs.
+
+use afterswing_kernels::discontinuity::Outcome;
+use afterswing_kernels::follow_through::*;
+use afterswing_kernels::smoothing::Frame;
+use afterswing_kernels::spring::*;
+use afterswing_kernels::*;
+
+use crate::Group;
+use crate::block::{Watch, pose};
+
+/// One chain of six joints and eight frames, with all guards on.
+pub fn follow_through(group: &mut Group, isa: Isa) {
+    let (Watch { watched, previous, root, .. }, source) = (&Watch::new(isa), &pose(0.011));
+    let mut ring = 0;
+    let links = &Vec::from_iter((0..6).map(|joint| {
+        let delay = Delay::new(joint as f32 / 5.0, 8, ring);
+        ring = delay.end();
+        Link { joint, watched: joint, delay }
+    }));
+    let pose_cut = Some(&PoseCutLimits {
+        tip_distance: 0.75,
+        cosine: 0.0,
+        half_cosine: 0.7,
+        calm_cosine: 0.92,
+    });
+    let guard = &DirectionGuard {
+        start: 2.1,
+        reversal_retention: 0.2,
+        attenuation: 0.5,
+        recovery: 0.13,
+        memory: 0.14,
+        min_travel: 0.002,
+    };
+    let (drive, response) =
+        (Drive { base: 1.0, boost: 1.0, response_scale: 1.0 }, &Column::default());
+    let (state, strength) = (&mut DirectionState::default(), &mut Strength::default());
+    group.bench_function("chain_gain", |bencher| {
+        bencher.iter(|| {
+            let (frame, direction, outcome) =
+                (Frame::World, Some((guard, &mut *state)), Outcome::default());
+            Gain {
+                links,
+                frame,
+                drive,
+                response,
+                pose_cut,
+                direction,
+                outcome,
+                watched,
+                previous,
+                strength,
+            }
+            .run(isa);
+        });
+    });
+
+    let (travels, since) = (&mut [root.travel; 7], &mut [Vec3Column::default(); 8]);
+    group.bench_function("chain_trail", |bencher| {
+        bencher.iter(|| Trail { step: 3, root, reset: LaneSet::NONE, travels, since }.run(isa))
+    });
+    let (positions, rotations) =
+        (&mut vec![Vec3Column::default(); ring], &mut vec![source[0].rotation; ring]);
+    let (limits, changes, mut step) =
+        (BendLimits { start: 2.6, limit: 3.05, budget: 4.2 }, &mut [Change::default(); 6], 0);
+    group.bench_function("chain_world", |bencher| {
+        bencher.iter(|| {
+            step += 1;
+            let history = History { step, positions, rotations };
+            WorldSolve {
+                links,
+                limits,
+                strength,
+                root,
+                since,
+                recorded: source,
+                base: source,
+                history,
+                changes,
+            }
+            .run(isa);
+        });
+    });
+    group.bench_function("chain_component", |bencher| {
+        bencher.iter(|| {
+            step += 1;
+            let history = History { step, positions, rotations };
+            ComponentSolve {
+                links,
+                parent: None,
+                limits,
+                strength,
+                recorded: source,
+                pose: source,
+                history,
+                changes,
+            }
+            .run(isa);
+        });
+    });
+    let pose = &mut source.clone();
+    group.bench_function("chain_apply", |bencher| {
+        bencher.iter(|| Apply { links, followers: &[], changes, pose }.run(isa))
+    });
+}
+
+/// One chain of six joints in the wind, with a sphere that it misses.
+pub fn spring(group: &mut Group, isa: Isa) {
+    let links = &Vec::from_iter((0..6).map(|joint| Link {
+        joint,
+        watched: joint,
+        delay: Delay::default(),
+    }));
+    let centre = Attachment { joint: None, offset: [0.0, -1.0, 0.0] };
+    let tuning = &Tuning {
+        rate: 60.0,
+        oscillators: vec![
+            Oscillator { matrix: [[0.968, 0.015], [-3.66, 0.782]], compliance: 0.004 };
+            5
+        ],
+        acceleration: [3.0, 0.0, 0.0],
+        drag: 1.0,
+        ease_in: 0.02,
+        inherit: 0.0,
+        cone_cosine: 0.5,
+        radius: 0.02,
+        colliders: vec![Collider::Capsule { ends: [centre; 2], radius: 0.1 }],
+        drive: Drive { base: 1.0, boost: 1.0, response_scale: 1.0 },
+    };
+    let (root, base, response) = (&Watch::new(isa).root, &pose(0.011), &Column::default());
+    let (masses, warmth, changes): &mut ([Mass; 5], Column, [Change; 6]) = &mut Default::default();
+    group.bench_function("spring", |bencher| {
+        bencher.iter(|| {
+            Spring {
+                links,
+                tuning,
+                response,
+                outcome: Outcome::default(),
+                root,
+                base,
+                masses,
+                warmth,
+                changes,
+            }
+            .run(isa)
+        })
+    });
+}

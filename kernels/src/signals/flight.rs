@@ -1,0 +1,93 @@
+//! Leaving the ground, falling, and landing.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Cooldown, PulseLimits, Signal, Sustain};
+use crate::lanes::{Column, F32, Mask, Simd};
+use crate::math::Span;
+
+/// Metres, metres a second and steps.
+#[derive(Clone, Copy, Debug)]
+pub struct FlightLimits {
+    /// A clearance up to this is contact.
+    pub contact_height: f32,
+    /// A grounded character stays so up to this clearance, as on stairs...
+    pub probe_distance: f32,
+    /// ...while its vertical speed is no more than this.
+    pub grounded_speed: f32,
+    /// Upward speed.
+    pub jump: PulseLimits,
+    /// Downward speed.
+    pub falling: Span,
+    /// The least magnitude of a fall.
+    pub min_falling_magnitude: f32,
+    /// Steps between reports of one fall.
+    pub falling_interval: f32,
+    /// Steps in the air before a fall or an impact counts.
+    pub min_air_steps: f32,
+    /// Downward speed on landing.
+    pub impact: PulseLimits,
+    /// Steps for which the fastest descent is remembered.
+    pub impact_memory: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct FlightState {
+    /// 0 on the ground.
+    air_steps: Column,
+    /// Set while the current rise has had its jump.
+    jumped: Column,
+    /// The top speed of the current rise. Gravity has taken some by the time the feet are clear.
+    ascent: Column,
+    descent: Column,
+    descent_age: Column,
+    jump_cooldown: Cooldown,
+    impact_cooldown: Cooldown,
+    falling: Sustain,
+}
+
+impl FlightState {
+    /// In lanes that `hold`, the clearance means nothing and contact stays as it was.
+    #[inline(always)]
+    pub fn update<S: Simd>(
+        &mut self,
+        limits: &FlightLimits,
+        (clearance, rise): (F32<S>, F32<S>),
+        (restart, hold): (Mask<S>, Mask<S>),
+        [jump, falling, impact]: [&mut Signal; 3],
+    ) {
+        let simd = restart.simd;
+        let flown = restart.pick(0.0, self.air_steps.load(simd));
+        let was_airborne = flown.gt(0.0);
+        let leaves = rise.abs().gt(limits.grounded_speed) | clearance.gt(limits.probe_distance);
+        let is_clear = clearance.gt(limits.contact_height) & (was_airborne | leaves);
+        let airborne = (hold & was_airborne) | (!hold & is_clear);
+        let air_steps = airborne.pick(flown + 1.0, 0.0);
+        self.air_steps.store(air_steps);
+
+        let (rising, jumped) = (airborne & rise.gt(0.0), self.jumped.load_mask(simd) | restart);
+        let ascent = (rise.gt(0.0) & !restart).pick(self.ascent.load(simd).max(rise), 0.0);
+        self.ascent.store(ascent);
+        let launches = rising & !jumped & ascent.ge(limits.jump.span.min);
+        let fires = self.jump_cooldown.admit(launches, limits.jump.cooldown, restart);
+        jump.pulse(fires, limits.jump.span.magnitude(ascent));
+        self.jumped.store_mask(rising & (jumped | launches));
+
+        let sink = -rise;
+        let falls = airborne & air_steps.ge(limits.min_air_steps) & sink.ge(limits.falling.min);
+        let magnitude = limits.falling.magnitude(sink).max(limits.min_falling_magnitude);
+        self.falling.update((falls, magnitude), limits.falling_interval, restart, falling);
+
+        let age = self.descent_age.load(simd) + 1.0;
+        let remembered = self.descent.load(simd);
+        let keeps = was_airborne & age.le(limits.impact_memory) & remembered.gt(sink);
+        let descent = keeps.pick(remembered, sink);
+        self.descent.store(descent);
+        self.descent_age.store(keeps.pick(age, 0.0));
+        let lands = was_airborne & !airborne & flown.ge(limits.min_air_steps);
+        let hits = lands & descent.ge(limits.impact.span.min);
+        let fires = self.impact_cooldown.admit(hits, limits.impact.cooldown, restart);
+        impact.pulse(fires, limits.impact.span.magnitude(descent));
+    }
+}

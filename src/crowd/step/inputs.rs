@@ -1,0 +1,98 @@
+//! Gathers into lanes what the caller and the clips tell the analysis.
+
+use afterswing_kernels::signals::{ActorInput, Signal};
+use afterswing_kernels::{Column, LaneSet};
+
+use super::{Lanes, Scratch, Seats, Step};
+use crate::crowd::character::{Character, Controls};
+use crate::math::{narrow_vector, widen_vector};
+use crate::settings::Stage;
+
+impl Step<'_> {
+    pub(super) fn gather_inputs(&self, seats: &Seats, lanes: &Lanes, scratch: &mut Scratch) {
+        scratch.responses.fill(Column::default());
+        scratch.sent.fill(Signal::default());
+        scratch.authored.iter_mut().for_each(|authored| authored.lanes = LaneSet::NONE);
+        if self.plan.actor.is_some() {
+            let floor = |clip: u32| self.plan.rig.timelines()[clip as usize].floor;
+            let input = &mut scratch.actor_input;
+            (input.has_velocity, input.has_clearance) = (LaneSet::NONE, LaneSet::NONE);
+            (input.ground, input.collided) =
+                (Column(scratch.taps.clips.map(floor)), lanes.collided);
+        }
+        let timed = self.plan.phases.as_ref().is_some_and(|phases| !phases.authored.is_empty());
+        for lane in if timed { lanes.occupied } else { lanes.controlled }.iter() {
+            let Some(character) = &seats[lane] else { continue };
+            if timed && !lanes.supplied.contains(lane) {
+                self.gather_timing(lane, character, scratch);
+            }
+            if let Some(controls) = &character.controls {
+                self.gather_controls(lane, controls, scratch);
+            }
+        }
+    }
+
+    fn gather_controls(&self, lane: usize, controls: &Controls, scratch: &mut Scratch) {
+        for (column, &weight) in scratch.responses.iter_mut().zip(&controls.responses) {
+            column.0[lane] = weight;
+        }
+        for (signal, sent) in scratch.sent.iter_mut().zip(&controls.signals) {
+            signal.magnitude.0[lane] =
+                sent.level.max(sent.onset.map_or(0.0, |(magnitude, _)| magnitude));
+            signal.began.insert_if(lane, sent.onset.is_some());
+        }
+        for (region, &authored) in controls.authored.iter().enumerate().take(scratch.authored.len())
+        {
+            if let Some((value, strength)) = authored {
+                author(scratch, region, lane, Stage::decode(value), strength, [0.0; 3]);
+            }
+        }
+
+        let ActorInput { velocity, ground, has_velocity, has_clearance, .. } =
+            &mut scratch.actor_input;
+        if let Some(root) = &controls.root {
+            let travel = widen_vector(scratch.root.travel.lane(lane));
+            let measured = travel * self.plan.config.simulation.fixed_rate_hz;
+            velocity.set_lane(lane, narrow_vector(root.velocity.unwrap_or(measured)));
+            has_velocity.insert_if(lane, true);
+        }
+        if let Some(distance) = controls.ground_distance {
+            ground.0[lane] = distance;
+            has_clearance.insert_if(lane, true);
+        }
+    }
+
+    fn gather_timing(&self, lane: usize, character: &Character, scratch: &mut Scratch) {
+        let (cursor, Some(phases)) = (&character.playback.cursor, &self.plan.phases) else {
+            return;
+        };
+        let playing = &self.plan.rig.clips()[cursor.clip as usize];
+        for (&(clip, region), timing) in
+            phases.authored.iter().zip(&self.plan.config.authored_timing)
+        {
+            if clip == cursor.clip as usize {
+                let stage = timing.at(cursor.frame / playing.fps(), playing.duration());
+                let axis = narrow_vector(timing.action_axis.into());
+                author(scratch, region, lane, stage, timing.strength as f32, axis);
+            }
+        }
+    }
+}
+
+fn author(
+    scratch: &mut Scratch,
+    region: usize,
+    lane: usize,
+    stage: Option<(Stage, f64)>,
+    strength: f32,
+    axis: [f32; 3],
+) {
+    let (authored, Some((stage, progress))) = (&mut scratch.authored[region], stage) else {
+        return;
+    };
+    authored.lanes.insert_if(lane, true);
+    authored.stage.0[lane] = f32::from(stage as u8);
+    authored.progress.0[lane] = progress as f32;
+    authored.strength.0[lane] = strength;
+    authored.axis.set_lane(lane, axis);
+}

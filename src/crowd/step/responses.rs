@@ -1,0 +1,49 @@
+//! Running the response rules.
+
+use afterswing_kernels::LaneSet;
+use afterswing_kernels::response::{Response, Stimulus};
+
+use super::{Lanes, Scratch, Step};
+use crate::crowd::plan::Source;
+use crate::crowd::state::State;
+
+impl Step<'_> {
+    /// Raises each module's entry of `scratch.responses` to its rules' weights.
+    pub(super) fn respond(&self, lanes: &Lanes, state: &mut State, scratch: &mut Scratch) {
+        for (rule, envelope) in self.plan.rules.iter().zip(&mut *state.envelopes) {
+            let mut stimulus = Stimulus::NONE;
+            match &rule.source {
+                Source::Actor(signal) => stimulus.hear(self.isa, &scratch.actor_signals[*signal]),
+                Source::Sent(signal) => stimulus.hear(self.isa, &scratch.sent[*signal]),
+                Source::Region { signal, regions } => {
+                    for &region in regions {
+                        stimulus.hear(self.isa, &scratch.region_signals[region][*signal]);
+                    }
+                }
+                Source::Stages { regions, coverage } => {
+                    for &(region, group) in regions {
+                        let leader = group.map(|group| (&state.leaders[group], region));
+                        stimulus.hear_stage(self.isa, &state.phases[region], coverage, leader);
+                    }
+                }
+            }
+            let mut listening = LaneSet::ALL;
+            if !rule.clips.is_empty() {
+                listening = LaneSet::NONE;
+                for lane in (lanes.occupied & !lanes.supplied).iter() {
+                    listening.insert_if(lane, rule.clips.contains(&scratch.taps.clips[lane]));
+                }
+            }
+            let (shape, weight) = (&rule.shape, &mut scratch.responses[rule.module]);
+            Response {
+                shape,
+                stimulus: &stimulus,
+                listening,
+                reset: lanes.outcome.reset,
+                envelope,
+                weight,
+            }
+            .run(self.isa);
+        }
+    }
+}

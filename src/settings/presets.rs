@@ -1,0 +1,88 @@
+//! Starting points, and the keys that name them.
+
+use std::sync::LazyLock;
+
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
+
+use super::Sensitivity;
+use super::phase::SENSITIVITY_KEYS;
+use super::schema::choices;
+use crate::{Error, Result};
+
+choices! {
+    /// A set of signal and phase thresholds.
+    pub enum Preset {
+        /// The defaults, which suit game characters.
+        Game = "game",
+        /// For captured people. It also turns on actor signals and stages.
+        Mocap = "mocap",
+    }
+}
+
+choices! {
+    /// A kind of part that a chain or a spring has a starting point for.
+    pub enum BodyPart {
+        /// Long and loose.
+        Tail = "tail",
+        /// A hanging strand.
+        Hair = "hair",
+        /// Short and stiff.
+        Ear = "ear",
+        /// One strip of a cape.
+        Cape = "cape",
+        /// A slight drag on an animated limb.
+        Arm = "arm",
+    }
+}
+
+static PRESETS: LazyLock<Table> =
+    LazyLock::new(|| include_str!("presets.toml").parse().expect("the presets are TOML"));
+
+/// The settings of a preset, as the table `list` of `presets.toml` has them.
+pub(super) fn named<T: DeserializeOwned>(list: &str, name: &str) -> T {
+    PRESETS[list][name].clone().try_into().expect("every preset is valid")
+}
+
+pub(super) fn part<T: DeserializeOwned>(list: &str, part: BodyPart) -> T {
+    named(list, part.name())
+}
+
+/// Replaces each shorthand key by the keys that it stands for, where those are not stated.
+pub(super) fn expand(config: &mut Table) -> Result<()> {
+    if let Some(phase) = config.get_mut("phase").and_then(Value::as_table_mut) {
+        let thresholds =
+            take::<Sensitivity>(phase, "sensitivity")?.and_then(Sensitivity::thresholds);
+        let keys = SENSITIVITY_KEYS.into_iter().zip(thresholds.into_iter().flatten());
+        put_beneath(phase, keys.map(|(key, value)| (key.to_owned(), value.into())).collect());
+    }
+    if let Some(preset) = take::<Preset>(config, "preset")? {
+        put_beneath(config, named("config", preset.name()));
+    }
+    for list in ["follow_through", "spring"] {
+        let entries = config.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
+        for entry in entries.filter_map(Value::as_table_mut) {
+            if let Some(preset) = take(entry, "preset")? {
+                put_beneath(entry, part(list, preset));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn take<T: DeserializeOwned>(table: &mut Table, key: &str) -> Result<Option<T>> {
+    let read = |value: Value| {
+        value.clone().try_into().map_err(|_| Error::setting(key, format!("{value} is not a word")))
+    };
+    table.remove(key).map(read).transpose()
+}
+
+fn put_beneath(stated: &mut Table, defaults: Table) {
+    for (key, default) in defaults {
+        match (stated.get_mut(&key), default) {
+            (Some(Value::Table(stated)), Value::Table(defaults)) => put_beneath(stated, defaults),
+            (Some(_), _) => (),
+            (None, default) => drop(stated.insert(key, default)),
+        }
+    }
+}
