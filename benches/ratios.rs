@@ -40,6 +40,7 @@ const COMPARISONS: &[Comparison] = &[
         (config.signals, config.response) = Default::default();
         [standard(), (Scene::with(&config, CHARACTERS).steady(), 1)]
     }),
+    ("steered, grounded and warped / standard", || [(Scene::steered().steady(), 1), standard()]),
     ("at rest / in motion", || [(Scene::standard().frozen().steady(), 1), standard()]),
     ("stalled reader / none", || [(with_stalled_reader(), 1), standard()]),
 ];

@@ -114,7 +114,8 @@ impl Simulation {
         config.validate()?;
         let config = Config { output: OutputSettings::default(), ..config.clone() };
         let mut crowd = Crowd::new(rig, &config, 2)?;
-        let spawn = Spawn::at(authored_root(rig, clip, 0.0)).playing(Play::clip(clip).once());
+        let spawn =
+            Spawn::at(authored_root(crowd.rig(), clip, 0.0)).playing(Play::clip(clip).once());
         let (solved, plain) = (crowd.spawn(spawn)?, crowd.spawn(spawn)?);
         crowd.set_detail(plain, Detail::PoseOnly)?;
         let none = vec![DTransform::IDENTITY; rig.skeleton().len()];

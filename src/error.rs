@@ -92,6 +92,16 @@ macro_rules! require {
 }
 pub(crate) use require;
 
+/// The index of `name` among those of its `kind`. The error offers the closest.
+pub(crate) fn find_name<'a>(
+    kind: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize> {
+    let index = known.clone().position(|known| known == name);
+    index.ok_or_else(|| Error::Argument(unknown_name(kind, name, known)))
+}
+
 /// Says that no `kind` is called `name`, and offers the closest that exist.
 pub(crate) fn unknown_name<'a>(
     kind: &str,

@@ -81,3 +81,12 @@ pub(crate) fn write_whole(
     draft.as_file().sync_all().at(path)?;
     draft.persist(path).at(path).map(drop)
 }
+
+/// Keeps a spreadsheet from taking a name for a formula.
+pub(crate) fn as_text(name: &str) -> Cow<'_, str> {
+    if name.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) {
+        format!("'{name}").into()
+    } else {
+        name.into()
+    }
+}

@@ -28,6 +28,7 @@ compile_error!("frames are mapped as little-endian data");
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/locomotion.md")]
 struct Manual;
 
 mod bake;
@@ -48,11 +49,14 @@ mod recording;
 mod rig;
 pub mod scene;
 pub mod settings;
+#[cfg(feature = "import")]
+mod trajectories;
 
 pub use bake::{Baked, bake};
 pub use crowd::{
-    ActionMark, Advance, CharacterId, Crowd, Detail, Event, Flags, Frame, Phase, Play, Schema,
-    Simd, Spawn, Teleport,
+    ActionMark, Advance, CharacterId, Crowd, Detail, Event, Finish, Flags, Frame, Ground,
+    HeightField, MontagePosition, Move, Movement, MovementState, Owner, Phase, Plane, Play, Proxy,
+    Schema, Simd, Source, SourceId, Spawn, Teleport, Warp,
 };
 pub use error::{Error, Result};
 pub use feed::{FeedFrame, FeedReader, FeedView, Shared, WriterState};
@@ -60,3 +64,5 @@ pub use feed::{FeedFrame, FeedReader, FeedView, Shared, WriterState};
 pub use formats::{Asset, Axis, ImportOptions, Unit, Up};
 pub use recording::{Recorder, Recording};
 pub use rig::{Clip, Joint, MAX_JOINTS, Rig, Root, Skeleton, Transform};
+#[cfg(feature = "import")]
+pub use trajectories::{Trajectories, TrajectoryOptions, TrajectoryPlayer};

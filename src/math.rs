@@ -76,10 +76,11 @@ impl Mul for DTransform {
     }
 }
 
-/// A position on the ground and a heading, or a change of both.
+/// An upright placement: a position and a heading, or a change of both.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Planar {
     pub x: f64,
+    pub y: f64,
     pub z: f64,
     /// The sine of half the heading, which runs from +Z toward +X.
     sin: f64,
@@ -87,16 +88,26 @@ pub(crate) struct Planar {
 }
 
 impl Planar {
-    pub const IDENTITY: Self = Self { x: 0.0, z: 0.0, sin: 0.0, cos: 1.0 };
+    pub const IDENTITY: Self = Self { x: 0.0, y: 0.0, z: 0.0, sin: 0.0, cos: 1.0 };
 
     pub fn new(x: f64, z: f64, heading: f64) -> Self {
         let (sin, cos) = libm::sincos(heading / 2.0);
-        Self { x, z, sin, cos }
+        Self { x, y: 0.0, z, sin, cos }
+    }
+
+    /// The same turn, with the position multiplied.
+    #[inline]
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor, ..self }
+    }
+
+    pub fn at_height(self, y: f64) -> Self {
+        Self { y, ..self }
     }
 
     #[inline]
     pub fn position(self) -> DVec3 {
-        DVec3::new(self.x, 0.0, self.z)
+        DVec3::new(self.x, self.y, self.z)
     }
 
     #[inline]
@@ -119,7 +130,7 @@ impl Planar {
     pub fn to(self, target: Self) -> Self {
         let (x, z) = Self { sin: -self.sin, ..self }.turn(target.x - self.x, target.z - self.z);
         let sin = self.cos * target.sin - self.sin * target.cos;
-        Self { x, z, sin, cos: self.cos * target.cos + self.sin * target.sin }
+        Self { x, y: target.y - self.y, z, sin, cos: self.cos * target.cos + self.sin * target.sin }
     }
 
     pub fn inverse(self) -> Self {
@@ -132,8 +143,8 @@ impl Planar {
         let side = 1f64.copysign(self.sin * target.sin + self.cos * target.cos);
         let (sin, cos) = (mix(self.sin, target.sin * side), mix(self.cos, target.cos * side));
         let shrink = 1.0 / (sin * sin + cos * cos).sqrt();
-        let (x, z) = (mix(self.x, target.x), mix(self.z, target.z));
-        Self { x, z, sin: sin * shrink, cos: cos * shrink }
+        let (x, y, z) = (mix(self.x, target.x), mix(self.y, target.y), mix(self.z, target.z));
+        Self { x, y, z, sin: sin * shrink, cos: cos * shrink }
     }
 
     /// This change made `times` times over; a negative count undoes it.
@@ -159,6 +170,7 @@ impl Mul for Planar {
         let (x, z) = self.turn(change.x, change.z);
         Self {
             x: self.x + x,
+            y: self.y + change.y,
             z: self.z + z,
             sin: self.sin * change.cos + self.cos * change.sin,
             cos: self.cos * change.cos - self.sin * change.sin,

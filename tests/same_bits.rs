@@ -2,10 +2,12 @@
 
 mod support;
 
+use std::sync::Arc;
+
 use afterswing::scene::{self, Director};
-use afterswing::settings::{Channel, Config};
+use afterswing::settings::{Channel, Config, MontageSettings};
 use afterswing::{
-    CharacterId, Crowd, Detail, Event, Flags, Play, Rig, Root, Simd, Spawn, Teleport,
+    CharacterId, Crowd, Detail, Event, Flags, Plane, Play, Rig, Root, Simd, Source, Spawn, Teleport,
 };
 use support::random::Random;
 use support::*;
@@ -165,5 +167,45 @@ fn a_crowd_100_km_from_the_origin_moves_like_one_at_it() {
         for near in (0..16).step_by(2) {
             assert!(furthest(frame.pose(near).unwrap(), frame.pose(near + 1).unwrap()) < 1e-4);
         }
+    }
+}
+
+/// Walks, pushes, montages and warps on a hillside, with a rollback halfway if asked.
+fn locomotion(simd: Simd, rolls_back: bool) -> Vec<u64> {
+    let mut config = scene::standard_config();
+    config.warp = configured(&["warp = { root_bone = 'Hips', spine_bones = ['Spine1', 'Spine3'], ik_bones = ['LeftFoot'] }"]).warp;
+    config.montage = ["jump", "strike"].map(MontageSettings::new).into();
+    let (mut crowd, director) = standard_scene(&config, 300);
+    crowd.set_simd(simd).unwrap();
+    crowd.set_ground(Some(Arc::new(Plane::new([0.0; 3], [0.1, 1.0, 0.2]).unwrap())));
+    let (ids, random) = (Vec::from_iter(crowd.ids()), &mut Random(8));
+    let step = |step: usize| {
+        for _ in 0..5 {
+            let (id, way) = (random.pick(&ids), random.vector(3.0).as_dvec3().into());
+            match random.below(5) {
+                0 => crowd.set_velocity(id, way),
+                1 => crowd.set_heading(id, random.within(0.0, 360.0)),
+                2 => crowd.add_source(id, 0, Source::jump(way, 1.0, 0.6)),
+                3 => crowd.set_detail(id, random.pick(&[Detail::Full, Detail::PoseOnly])),
+                _ => crowd.play_montage(id, random.pick(&["jump", "strike"]), 2.0),
+            }
+            .unwrap();
+        }
+        if rolls_back && step == 60 {
+            let snapshot = crowd.snapshot();
+            (0..9).for_each(|_| crowd.step());
+            crowd.restore(&snapshot).unwrap();
+        }
+        director.step(&mut crowd).unwrap();
+        crowd.frame().unwrap().checksum()
+    };
+    (0..120).map(step).collect()
+}
+
+#[test]
+fn threads_instruction_sets_and_rollbacks_agree_on_locomotion() {
+    let expected = on_threads(1, || locomotion(Simd::Portable, false));
+    for simd in Simd::available() {
+        assert!(on_threads(3, || locomotion(simd, true)) == expected, "{simd:?}");
     }
 }

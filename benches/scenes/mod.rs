@@ -6,10 +6,11 @@
 mod reference;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use afterswing::scene::{self, Director};
-use afterswing::settings::Config;
-use afterswing::{Crowd, Detail, Play, Simd, Spawn};
+use afterswing::settings::{Config, WarpSettings};
+use afterswing::{Crowd, Detail, HeightField, Play, Simd, Spawn};
 use reference::{Clips, Hints, Joint, Model, Place, Player};
 
 pub const CHARACTERS: usize = 10_000;
@@ -52,6 +53,23 @@ impl Scene {
         let ids: Vec<_> = self.crowd.ids().collect();
         self.crowd.set_details(&ids, &vec![detail; ids.len()]).unwrap();
         self
+    }
+
+    /// Every character is steered over hilly ground, askew to its clip, and its pose is warped.
+    pub fn steered() -> Self {
+        let mut config = scene::standard_config();
+        config.warp = WarpSettings::new("Hips");
+        config.warp.spine_bones = ["Spine1", "Spine2", "Spine3"].map(String::from).into();
+        config.warp.ik_bones = ["LeftFoot", "RightFoot"].map(String::from).into();
+        let mut scene = Self::with(&config, CHARACTERS);
+        let heights = (0..512 * 512).map(|index| (index * 7 % 11) as f32 * 0.03).collect();
+        let hills = HeightField::new([-100.0; 2], 1.0, 512, heights).unwrap();
+        scene.crowd.set_ground(Some(Arc::new(hills)));
+        for id in Vec::from_iter(scene.crowd.ids()) {
+            scene.crowd.set_velocity(id, [1.0, 0.0, 1.0]).unwrap();
+            scene.crowd.set_heading(id, (id.row() % 80) as f64 - 40.0).unwrap();
+        }
+        scene
     }
 
     /// It moves for a second and then stands still for ten, so that all of its state has decayed.

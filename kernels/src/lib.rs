@@ -7,11 +7,13 @@
 mod lanes;
 mod math;
 
+pub mod bend;
 pub mod blend;
 pub mod discontinuity;
 pub mod energy;
 pub mod follow_through;
 pub mod model_space;
+pub mod overlay;
 pub mod phase;
 pub mod publish;
 pub mod response;
@@ -21,6 +23,7 @@ pub mod signals;
 pub mod skinning;
 pub mod smoothing;
 pub mod spring;
+pub mod warp;
 
 pub use lanes::{Column, Isa, LANES, LaneSet};
 pub use math::{QuatColumn, Span, TransformColumn, Vec3Column};

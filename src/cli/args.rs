@@ -3,7 +3,7 @@
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
 use crate::{Axis, Unit, Up};
 
@@ -34,7 +34,8 @@ pub(super) enum Command {
 Examples:
   afterswing run --characters 100000
   afterswing run walk.bvh run.bvh --seconds 1 --chain RightArm RightHand --out out/
-  afterswing run --feed /dev/shm/crowd.feed --realtime")]
+  afterswing run --feed /dev/shm/crowd.feed --realtime
+  afterswing run --trajectories evacuation.sqlite --out out/")]
     Run(RunArgs),
     /// Write one clip with its secondary motion
     #[command(after_help = "\
@@ -50,17 +51,29 @@ Example:
 }
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("input").multiple(true).args(["files", "trajectories"])))]
 pub(super) struct RunArgs {
     /// Clips of one hierarchy, which the characters loop in turn [default: the standard scene]
-    #[arg(id = "input", value_name = "FILE")]
+    #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// How many characters [default: 10000 for the standard scene, 1000 for files]
+    /// Walk along a table of id, time or frame, x and y: CSV, PedPy text or JuPedSim's SQLite
+    #[arg(long, value_name = "FILE")]
+    pub trajectories: Option<PathBuf>,
+    /// The table's frames per second, in place of its own. With no FILE, --fps does the same
+    #[arg(long, value_name = "F", value_parser = rate, allow_negative_numbers = true, requires = "trajectories")]
+    pub trajectory_fps: Option<f64>,
+    /// The table's unit of length [default: its own, or m]. With no FILE, --unit does the same
+    #[arg(long, value_name = "UNIT", requires = "trajectories")]
+    pub trajectory_unit: Option<Unit>,
+    /// How many characters [default: 10000 for the standard scene, 1000 for files, and as many as
+    /// a table has at once]
     #[arg(long, value_name = "N")]
     pub characters: Option<NonZeroUsize>,
     /// How many fixed steps to run
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     pub steps: Option<u64>,
-    /// How much time to simulate [default: 5, or until Ctrl-C with --realtime and no --out]
+    /// How much time to simulate [default: 5, a table's length, or until Ctrl-C with --realtime and
+    /// no --out]
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     pub seconds: Option<f64>,
     /// Record every step into this folder, as .npy files

@@ -3,6 +3,7 @@
 mod args;
 mod bake;
 mod bench;
+mod cast;
 mod console;
 mod init;
 mod inspect;

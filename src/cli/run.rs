@@ -6,11 +6,10 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::args::RunArgs;
+use super::cast::Cast;
 use super::console::{self, count};
-use super::setup::choose_clip;
 use super::timings::Timings;
-use crate::scene::Director;
-use crate::{Crowd, Recorder, Result, Rig};
+use crate::{Crowd, Recorder, Result};
 
 const DEFAULT_SECONDS: f64 = 5.0;
 
@@ -19,28 +18,22 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// What a run did.
 struct Totals {
     timings: Timings,
+    /// The characters of each step, summed.
+    stepped: u64,
     resets: u64,
     events: u64,
     events_dropped: u64,
 }
 
 pub(super) fn run(args: &RunArgs) -> Result<()> {
-    let standard = args.files.is_empty();
-    let mut rig = args.import.rig(&args.files)?;
-    if let Some(choice) = &args.clip {
-        let clip = rig.clips()[choose_clip(&rig, choice)?].clone();
-        rig = Rig::new(rig.skeleton().clone(), vec![clip])?;
-    }
-    let config = args.settings.config((!standard).then(|| rig.skeleton()))?;
-    let characters = args.characters.map_or(if standard { 10_000 } else { 1000 }, Into::into);
-    let mut crowd = args.machine.crowd(&rig, &config, characters)?;
-    let mut director = if standard { Director::standard } else { Director::plain }(args.seed);
-    director.populate(&mut crowd)?;
-
-    let endless = args.realtime && args.out.is_none();
-    let seconds = args.seconds.or((!endless).then_some(DEFAULT_SECONDS));
-    let rate = config.simulation.fixed_rate_hz;
-    let steps = args.steps.or(seconds.map(|seconds| (seconds * rate).round() as u64));
+    let (mut crowd, mut cast) = Cast::assemble(args)?;
+    let rate = crowd.config().simulation.fixed_rate_hz;
+    let asked = args.steps.or(args.seconds.map(|seconds| (seconds * rate).round() as u64));
+    let steps = match &cast {
+        Cast::Agents(player) => Some(player.table().steps(rate).min(asked.unwrap_or(u64::MAX))),
+        Cast::Scene(_) if args.realtime && args.out.is_none() => asked,
+        Cast::Scene(_) => asked.or(Some((DEFAULT_SECONDS * rate).round() as u64)),
+    };
     let pool = args.machine.pool()?;
     if let (Some(folder), Some(steps)) = (&args.out, steps) {
         Recorder::check_room(folder, &crowd, steps)?;
@@ -55,8 +48,12 @@ pub(super) fn run(args: &RunArgs) -> Result<()> {
         return Err(error);
     }
 
+    if let (Some(recorder), Cast::Agents(player)) = (&recorder, &cast) {
+        recorder.name_agents(player.table().agents())?;
+    }
+
     let totals =
-        pool.install(|| simulate(&mut crowd, &director, steps, args.realtime, &mut recorder))?;
+        pool.install(|| simulate(&mut crowd, &mut cast, steps, args.realtime, &mut recorder))?;
     recorder.map_or(Ok(()), Recorder::finish)?;
     if steps.is_some_and(|steps| crowd.steps() < steps) {
         console::note(format_args!("interrupted after {}", count(crowd.steps(), "step")));
@@ -66,7 +63,7 @@ pub(super) fn run(args: &RunArgs) -> Result<()> {
 
 fn simulate(
     crowd: &mut Crowd,
-    director: &Director,
+    cast: &mut Cast,
     steps: Option<u64>,
     realtime: bool,
     recorder: &mut Option<Recorder>,
@@ -74,7 +71,8 @@ fn simulate(
     let settings = &crowd.config().simulation;
     let period = Duration::from_secs_f64(settings.fixed_delta_seconds());
     let max_backlog = Duration::from_secs_f64(settings.sanitized_max_accumulated_time());
-    let mut totals = Totals { timings: Timings::new(), resets: 0, events: 0, events_dropped: 0 };
+    let mut totals =
+        Totals { timings: Timings::new(), stepped: 0, resets: 0, events: 0, events_dropped: 0 };
     let (progress, mut due) = (console::progress(steps), Instant::now());
     while steps.is_none_or(|steps| crowd.steps() < steps) && !INTERRUPTED.load(Ordering::Relaxed) {
         if realtime {
@@ -84,10 +82,11 @@ fn simulate(
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
         let start = Instant::now();
-        director.step(crowd)?;
+        cast.step(crowd)?;
         totals.timings.add(start.elapsed());
         // Every character starts with a reset, which says nothing about the run.
         totals.resets += if crowd.steps() > 1 { crowd.resets_in_last_step() } else { 0 };
+        totals.stepped += crowd.len() as u64;
         totals.events += crowd.events().len() as u64;
         totals.events_dropped += crowd.events_dropped();
         if let Some(recorder) = recorder {
@@ -100,9 +99,9 @@ fn simulate(
 
 fn summarise(args: &RunArgs, crowd: &Crowd, totals: &Totals, threads: usize) -> Result<()> {
     let (steps, rate) = (crowd.steps(), crowd.config().simulation.fixed_rate_hz);
-    let (characters, joints) = (crowd.len(), crowd.rig().skeleton().len());
+    let (characters, joints) = (crowd.capacity(), crowd.rig().skeleton().len());
     let busy = totals.timings.total.as_secs_f64();
-    let per_second = if steps == 0 { 0.0 } else { steps as f64 * characters as f64 / busy };
+    let per_second = if steps == 0 { 0.0 } else { totals.stepped as f64 / busy };
     if totals.events_dropped > 0 {
         let dropped = count(totals.events_dropped, "event");
         console::warn(format_args!("{dropped} did not fit; raise output.events_per_character"));

@@ -14,6 +14,18 @@ use crate::{Asset, Crowd, Error, ImportOptions, Result, Rig, Simd, Skeleton, sce
 
 /// The history of a chain that is given with `--chain`.
 const CHAIN_FRAMES: i64 = 8;
+/// What `--no-secondary` drops.
+const SECONDARY: [&str; 9] = [
+    "preset",
+    "signals",
+    "phase",
+    "region",
+    "authored_timing",
+    "response",
+    "follow_through",
+    "spring",
+    "collider",
+];
 /// Far more threads than cores only exhaust the system.
 const MAX_THREADS: usize = 1024;
 
@@ -117,7 +129,10 @@ impl SettingsArgs {
         self.set.iter().try_for_each(|(key, value)| draft.set(key, value))?;
         if self.no_secondary {
             draft.resolve()?;
-            draft.0.retain(|table, _| ["simulation", "output"].contains(&table));
+            draft.0.retain(|table, _| {
+                ["simulation", "root_motion", "movement", "warp", "trajectories", "output"]
+                    .contains(&table)
+            });
         }
         Ok(draft)
     }

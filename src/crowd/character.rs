@@ -1,10 +1,15 @@
 //! The part of a character that is scalar: its root, its clips and what is pending for it.
 
+use std::num::NonZeroU64;
+
 use serde::{Deserialize, Serialize};
 
 use super::cues::{Boundary, Sent};
+use super::movement::{Body, Montages, Sources, VisibleError};
+use super::plan::Plan;
 use super::playback::{Playback, Stride};
 use super::supplied::{Place, SuppliedPose, SuppliedRoot};
+use super::warp::Yaw;
 use super::{CharacterId, Play};
 use crate::settings::SimulationSettings;
 use crate::{Rig, Root};
@@ -13,15 +18,17 @@ use crate::{Rig, Root};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Spawn {
-    pub(super) root: Root,
-    pub(super) scale: f32,
-    pub(super) play: Play,
+    pub(crate) root: Root,
+    pub(crate) scale: f32,
+    pub(crate) play: Play,
+    /// What frames and events call it, in place of its id.
+    pub(crate) label: Option<NonZeroU64>,
 }
 
 impl Spawn {
     /// At `root`, at scale 1, looping the rig's first clip.
     pub fn at(root: Root) -> Self {
-        Self { root, scale: 1.0, play: Play::clip(0) }
+        Self { root, scale: 1.0, play: Play::clip(0), label: None }
     }
 
     /// Scales the pose, the clips' travel and the linear thresholds.
@@ -83,12 +90,22 @@ pub(super) struct Controls {
     pub signals: Vec<Sent>,
     /// For each region: the caller's stage value, and its strength.
     pub authored: Vec<Option<(f64, f32)>>,
+    pub montages: Montages,
+    pub sources: Sources,
+    pub error: Option<VisibleError>,
+    pub warp_velocities: Option<[[f32; 3]; 2]>,
+    /// Where it was and how its clips went on, if it has moved ahead of the rest of its step.
+    #[serde(skip)]
+    pub moved: Option<(Place, Stride)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Character {
-    id: u64,
+    pub id: u64,
+    pub label: Option<NonZeroU64>,
     pub root: Place,
+    pub body: Body,
+    pub yaw: Yaw,
     pub scale: f32,
     pub playback: Playback,
     pub pending: Pending,
@@ -104,7 +121,10 @@ impl Character {
     pub fn new(id: CharacterId, root: Place, spawn: &Spawn, rig: &Rig) -> Self {
         Self {
             id: id.to_bits(),
+            label: spawn.label,
             root,
+            body: Body::default(),
+            yaw: Yaw::default(),
             scale: spawn.scale,
             playback: Playback::new(&spawn.play, rig),
             pending: Pending { fresh: true, seated: true, ..Pending::default() },
@@ -133,37 +153,33 @@ impl Character {
         self.controls.as_ref()?.pose.as_ref()
     }
 
-    /// Plays `seconds` of its clips, and moves the root to where it is at `time`.
+    /// What frames and events call it.
     #[inline]
-    pub fn advance(
-        &mut self,
-        seconds: f64,
-        time: f64,
-        rig: &Rig,
-        settings: &SimulationSettings,
-    ) -> Stride {
-        let playing = if self.supplied_pose().is_some() { 0.0 } else { seconds };
-        let stride = self.playback.advance(playing, rig);
-        if let Some(supplied) = self.supplied_root() {
-            self.root = supplied.at(time, settings);
-        } else {
-            let Place { position, rotation } = &mut self.root;
-            *position += *rotation * (stride.travel.position() * f64::from(self.scale));
-            let turned = *rotation * stride.travel.rotation();
-            // One Newton step is enough to stop a product of unit quaternions from drifting.
-            *rotation = turned * (1.5 - 0.5 * turned.length_squared());
-        }
-        stride
+    pub fn published_id(&self) -> CharacterId {
+        CharacterId::from_bits(self.label.map_or(self.id, NonZeroU64::get))
+    }
+
+    /// The root, with what is left of a correction's error.
+    #[inline]
+    pub fn shown_root(&self) -> Place {
+        let error = self.controls.as_ref().and_then(|controls| controls.error);
+        error.map_or(self.root, |error| error.added_to(self.root))
+    }
+
+    /// Metres over the crowd's ground, if it walks or falls on one.
+    #[inline]
+    pub fn ground_distance(&self, plan: &Plan) -> Option<f64> {
+        let is_grounded = plan.ground.is_some() && self.supplied_root().is_none();
+        is_grounded.then(|| self.body.air.map_or(0.0, |air| air.distance))
     }
 
     /// Puts the root at `place` as of `time`, with no way there. Any velocity carries on from it.
     pub fn place(&mut self, place: Place, time: f64) {
         self.root = place;
-        if let Some(supplied) = self.controls.as_mut().and_then(|controls| controls.root.as_mut()) {
-            let velocity = supplied.velocity;
-            *supplied = SuppliedRoot::resting(place, time);
-            supplied.velocity = velocity;
-        }
+        self.body.forget_ground();
+        let Some(controls) = &mut self.controls else { return };
+        controls.error = None;
+        controls.root.iter_mut().for_each(|supplied| supplied.restart(place, time));
     }
 
     /// Gives newly supplied samples the time of the frame's end.

@@ -5,6 +5,7 @@ use std::slice::from_ref;
 use afterswing_kernels::LANES;
 
 use super::character::Character;
+use super::plan::Plan;
 use super::playback::check_speed;
 use super::supplied::{Place, SuppliedPose, SuppliedRoot, checked_velocity};
 use super::{CharacterId, Crowd, Detail, Play, Spawn, Teleport};
@@ -109,8 +110,10 @@ impl Crowd {
         })
     }
 
-    /// Gives a character a velocity in m/s, which moves its root in frames that do not set it.
-    /// Its clips no longer move it, until [`Crowd::release_root`].
+    /// Gives a character a velocity in m/s, in place of its base clip's travel and yaw, until
+    /// [`Crowd::release_root`]. It also moves a root that is set, in frames that do not set it.
+    ///
+    /// Over a ground, an upward part makes a walker jump at that speed.
     pub fn set_velocity(&mut self, id: CharacterId, velocity: [f64; 3]) -> Result<()> {
         self.set_velocities(&[id], &[velocity])
     }
@@ -118,16 +121,22 @@ impl Crowd {
     /// [`Crowd::set_velocity`] for many.
     pub fn set_velocities(&mut self, ids: &[CharacterId], velocities: &[[f64; 3]]) -> Result<()> {
         self.update(ids, velocities.iter().copied(), checked_velocity, |crowd, id, velocity| {
-            let (now, settings) = (crowd.clock.now, crowd.config().simulation.clone());
-            crowd.supplied_root(id).map(|root| root.set_velocity(velocity, now, &settings))
+            let now = crowd.clock.now;
+            let (character, plan) = crowd.touch_with_plan(id)?;
+            let supplied = character.controls.as_mut().and_then(|it| it.root.as_mut());
+            character.body.want(velocity, plan.ground.is_some() && supplied.is_none());
+            supplied
+                .into_iter()
+                .for_each(|it| it.set_velocity(velocity, now, &plan.config.simulation));
+            Ok(())
         })
     }
 
     /// Lets a character's clips move its root again.
     pub fn release_root(&mut self, id: CharacterId) -> Result<()> {
-        if let Some(controls) = &mut self.touch(id)?.controls {
-            controls.root = None;
-        }
+        let character = self.touch(id)?;
+        character.body.release();
+        character.controls.iter_mut().for_each(|controls| controls.root = None);
         Ok(())
     }
 
@@ -175,10 +184,11 @@ impl Crowd {
             let ((detail, seat), time) = (crowd.roster.locate(id)?, crowd.last_step_time());
             let character = crowd.touch(id)?;
             let turn = place.rotation * character.root.rotation.conjugate();
+            let is_straight = place.rotation == character.root.rotation;
             character.place(place, time);
             character.pending.teleported = true;
             character.pending.fresh |= history == Teleport::ResetHistory;
-            if detail == Detail::Full && !character.pending.fresh {
+            if detail == Detail::Full && !character.pending.fresh && !is_straight {
                 crowd.plan.state.cut(crowd.blocks.block_mut(seat)).turn_lane(seat % LANES, turn);
             }
             Ok(())
@@ -273,17 +283,21 @@ impl Crowd {
 
     /// A character that is about to change, so that a sleeper is published again.
     pub(super) fn touch(&mut self, id: CharacterId) -> Result<&mut Character> {
+        Ok(self.touch_with_plan(id)?.0)
+    }
+
+    pub(super) fn touch_with_plan(&mut self, id: CharacterId) -> Result<(&mut Character, &Plan)> {
         let character = self.roster.get_mut(id)?;
         character.unpublished = self.publisher.slots;
-        Ok(character)
+        Ok((character, &self.plan))
     }
 
     fn supplied_root(&mut self, id: CharacterId) -> Result<&mut SuppliedRoot> {
         let (now, last_step) = (self.clock.now, self.last_step_time());
         let character = self.touch(id)?;
-        let (place, since) =
-            (character.root, if character.pending.fresh { now } else { last_step });
-        Ok(character.controls_mut().root.get_or_insert(SuppliedRoot::resting(place, since)))
+        let since = if character.pending.fresh { now } else { last_step };
+        let first = SuppliedRoot::new(character.root, since, character.body.wanted);
+        Ok(character.controls_mut().root.get_or_insert(first))
     }
 
     fn last_step_time(&self) -> f64 {
@@ -309,6 +323,7 @@ impl Crowd {
         let place = Place::checked(&spawn.root)?;
         let id = self.roster.add(|id| Character::new(id, place, spawn, &self.plan.rig));
         self.publisher.occupy(id.row());
+        self.has_labels |= spawn.label.is_some();
         Ok(id)
     }
 }

@@ -5,11 +5,12 @@ use afterswing_kernels::smoothing::Frame;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::character::Character;
 use super::state::StateView;
 use super::{CharacterId, Crowd, Detail};
-use crate::error::{require, unknown_name};
+use crate::error::{find_name, require};
 use crate::math::{narrow_vector, widen_vector};
-use crate::settings::Stage;
+use crate::settings::{PhaseSettings, Stage};
 use crate::{Error, Result};
 
 /// A boundary in a character's animation, for the stage analysis.
@@ -79,6 +80,32 @@ pub struct Phase {
     pub trend: f32,
 }
 
+impl Character {
+    pub(super) fn mark(&mut self, mark: ActionMark, phase: &PhaseSettings) {
+        let montages = phase.use_montage_action_boundaries;
+        let boundary = match mark {
+            ActionMark::Start => Boundary::Start,
+            ActionMark::End => Boundary::Cancel,
+            ActionMark::MontageStart if montages => Boundary::Start,
+            ActionMark::MontageSection
+                if montages && phase.treat_montage_sections_as_separate_actions =>
+            {
+                Boundary::Start
+            }
+            ActionMark::MontageEnd if montages => Boundary::Cancel,
+            ActionMark::MontageStart | ActionMark::MontageSection | ActionMark::MontageEnd => {
+                Boundary::None
+            }
+            ActionMark::Rebase => Boundary::Rebase,
+            ActionMark::Reset => Boundary::Reset,
+        };
+        self.pending.boundary = self.pending.boundary.max(boundary);
+        if boundary >= Boundary::Cancel {
+            self.in_window = self.pending.boundary == Boundary::Start;
+        }
+    }
+}
+
 impl Crowd {
     /// Sends one of `signals.custom_signal_names` for the next step. `magnitude` is 0 to 1, and
     /// `direction`, which may be zero, goes into the event. Below full detail it is not heard.
@@ -143,30 +170,7 @@ impl Crowd {
 
     /// Marks a boundary for the next step's stage analysis.
     pub fn mark_action(&mut self, id: CharacterId, mark: ActionMark) -> Result<()> {
-        let phase = &self.config().phase;
-        let montages = phase.use_montage_action_boundaries;
-        let boundary = match mark {
-            ActionMark::Start => Boundary::Start,
-            ActionMark::End => Boundary::Cancel,
-            ActionMark::MontageStart if montages => Boundary::Start,
-            ActionMark::MontageSection
-                if montages && phase.treat_montage_sections_as_separate_actions =>
-            {
-                Boundary::Start
-            }
-            ActionMark::MontageEnd if montages => Boundary::Cancel,
-            ActionMark::MontageStart | ActionMark::MontageSection | ActionMark::MontageEnd => {
-                Boundary::None
-            }
-            ActionMark::Rebase => Boundary::Rebase,
-            ActionMark::Reset => Boundary::Reset,
-        };
-        let character = self.touch(id)?;
-        character.pending.boundary = character.pending.boundary.max(boundary);
-        if boundary >= Boundary::Cancel {
-            character.in_window = character.pending.boundary == Boundary::Start;
-        }
-        Ok(())
+        self.touch_with_plan(id).map(|(character, plan)| character.mark(mark, &plan.config.phase))
     }
 
     /// Times a region from the caller's own curve, whose `value` is the stage's number plus its
@@ -252,11 +256,8 @@ impl Crowd {
     fn sent(&mut self, id: CharacterId, name: &str, magnitude: f32) -> Result<&mut Sent> {
         require!((0.0..=1.0).contains(&magnitude), "a magnitude of {magnitude} is outside 0 to 1");
         let names = &self.config().signals.custom_signal_names;
-        let unknown = || {
-            Error::Argument(unknown_name("custom signal", name, names.iter().map(String::as_str)))
-        };
         let (index, count) =
-            (names.iter().position(|known| known == name).ok_or_else(unknown)?, names.len());
+            (find_name("custom signal", name, names.iter().map(String::as_str))?, names.len());
         let signals = &mut self.touch(id)?.controls_mut().signals;
         signals.resize(count, Sent::default());
         Ok(&mut signals[index])

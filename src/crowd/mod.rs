@@ -5,6 +5,8 @@ mod clock;
 mod control;
 mod cues;
 mod id;
+mod layers;
+mod movement;
 pub(crate) mod output;
 mod plan;
 mod playback;
@@ -15,6 +17,7 @@ mod state;
 mod step;
 mod stepping;
 mod supplied;
+mod warp;
 
 use std::fmt;
 use std::sync::Mutex;
@@ -25,9 +28,14 @@ pub use character::{Detail, Spawn, Teleport};
 pub use clock::Advance;
 pub use cues::{ActionMark, Phase};
 pub use id::CharacterId;
+pub use movement::{
+    Finish, Ground, HeightField, MontagePosition, Move, Movement, MovementState, Owner, Plane,
+    Proxy, Source, SourceId,
+};
 pub use output::{Event, Flags, Frame, Schema};
 pub use playback::Play;
 pub use simd::Simd;
+pub use warp::Warp;
 
 use crate::error::require;
 use crate::settings::Config;
@@ -57,6 +65,10 @@ pub struct Crowd {
     publisher: Publisher,
     /// Characters with a supplied root or pose that waits for the next frame's end time.
     unstamped: Vec<CharacterId>,
+    /// What the caller's collision is shown.
+    moves: Vec<Move>,
+    /// Whether any character has had a label.
+    has_labels: bool,
     /// One for each thread of the largest pool so far.
     scratch: Vec<Mutex<Scratch>>,
     /// What the latest call to `advance` or `step` raised, and how many more it dropped.
@@ -90,6 +102,8 @@ impl Crowd {
             blocks: Blocks::new(capacity, plan.state.columns())?,
             publisher: Publisher::new(rig.skeleton(), joints, schema, layout, output.slots as u8)?,
             unstamped: Vec::new(),
+            moves: Vec::new(),
+            has_labels: false,
             scratch: Vec::new(),
             events: Vec::with_capacity(max_events),
             events_dropped: 0,
@@ -161,20 +175,19 @@ impl Crowd {
 
     /// A character's root after the latest step or teleport.
     pub fn root(&self, id: CharacterId) -> Result<Root> {
-        Ok(self.roster.get(id)?.root.to_root())
+        Ok(self.roster.get(id)?.shown_root().to_root())
     }
 
     /// The index of the clip that a character plays, and its time in it in seconds.
     pub fn playing(&self, id: CharacterId) -> Result<(usize, f64)> {
         let cursor = &self.roster.get(id)?.playback.cursor;
-        let clip = cursor.clip as usize;
-        Ok((clip, cursor.frame / self.rig().clips()[clip].fps()))
+        Ok((cursor.clip as usize, cursor.time(self.rig())))
     }
 
     /// A character's published joints in the latest frame, in model space.
     pub fn pose(&self, id: CharacterId) -> Result<&[Transform]> {
-        self.roster.locate(id)?;
-        let shown = |frame: &Frame| frame.ids().get(id.row()).is_none_or(|&holder| holder == id);
+        let own = self.roster.get(id)?.published_id();
+        let shown = |frame: &Frame| frame.ids().get(id.row()).is_none_or(|&holder| holder == own);
         let pose = self.frame().filter(shown).and_then(|frame| frame.pose(id.row()));
         pose.ok_or_else(|| Error::Argument(format!("no frame holds a pose of character {id} yet")))
     }

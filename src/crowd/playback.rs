@@ -11,7 +11,7 @@ use crate::{Result, Rig};
 /// by then has at most a few percent of the pose.
 pub(super) const MAX_FADING: usize = 16;
 /// A fading clip with less of the pose than this is not worth sampling.
-const FAINT: f64 = 1e-4;
+pub(super) const FAINT: f64 = 1e-4;
 
 /// A clip to play, and how.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +65,7 @@ pub(super) fn check_speed(speed: f64) -> Result<()> {
 }
 
 /// A position in one clip.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Cursor {
     pub clip: u32,
     /// Fractional.
@@ -78,7 +78,7 @@ pub(super) struct Cursor {
 }
 
 /// What a step through a clip covers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Stride {
     /// The root's motion, in its own frame before the step.
     pub travel: Planar,
@@ -88,7 +88,7 @@ pub(super) struct Stride {
 }
 
 impl Cursor {
-    fn new(play: &Play, rig: &Rig) -> Self {
+    pub fn new(play: &Play, rig: &Rig) -> Self {
         let timeline = &rig.timelines()[play.clip];
         let first = if play.looping { timeline.loop_start } else { 0.0 };
         let (frame, _) = wrap((play.time * timeline.fps).max(first), play.looping, timeline);
@@ -104,8 +104,27 @@ impl Cursor {
         }
     }
 
+    /// Seconds into the clip.
+    pub fn time(&self, rig: &Rig) -> f64 {
+        self.frame / rig.timelines()[self.clip as usize].fps
+    }
+
     #[inline]
-    fn advance(&mut self, seconds: f64, rig: &Rig) -> Stride {
+    pub fn moment(&self, rig: &Rig) -> Moment {
+        rig.timelines()[self.clip as usize].locate(self.frame)
+    }
+
+    /// Whether a step could play this, as it must if it comes from outside.
+    pub fn is_sound(&self, rig: &Rig) -> bool {
+        let timeline = rig.timelines().get(self.clip as usize);
+        timeline.is_some_and(|timeline| (0.0..=timeline.end).contains(&self.frame))
+            && check_speed(self.speed).is_ok()
+            && self.place.position().is_finite()
+            && self.place.rotation().is_normalized()
+    }
+
+    #[inline]
+    pub fn advance(&mut self, seconds: f64, rig: &Rig) -> Stride {
         let timeline = &rig.timelines()[self.clip as usize];
         let unwrapped = self.frame + self.speed * timeline.fps * seconds;
         let (frame, laps) = wrap(unwrapped, self.looping, timeline);
@@ -136,14 +155,14 @@ fn wrap(frame: f64, looping: bool, timeline: &Timeline) -> (f64, i64) {
 }
 
 /// A clip that is being faded out.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Fading {
     pub cursor: Cursor,
     /// Its share among the fading clips.
     weight: f64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Playback {
     pub cursor: Cursor,
     pub fading: Vec<Fading>,
@@ -159,10 +178,32 @@ impl Playback {
 
     /// Starts a clip, and returns whether that makes the pose jump.
     pub fn play(&mut self, play: &Play, rig: &Rig) -> bool {
+        self.fade_to(Cursor::new(play, rig), play.fade)
+    }
+
+    /// Takes over another's clip and time. If they differ it fades there, and returns as `play`.
+    pub fn catch_up(&mut self, other: Self, fade: f64) -> bool {
+        let (own, theirs) = (&mut self.cursor, other.cursor);
+        if own.clip != theirs.clip || (own.frame - theirs.frame).abs() > 1e-3 {
+            return self.fade_to(theirs, fade);
+        }
+        *own = theirs;
+        false
+    }
+
+    pub fn is_sound(&self, rig: &Rig) -> bool {
+        let sound = |it: &Fading| it.cursor.is_sound(rig) && it.weight > 0.0 && it.weight <= 1.0;
+        self.cursor.is_sound(rig)
+            && self.fading.len() <= MAX_FADING
+            && self.fading.iter().all(sound)
+            && (self.fading.is_empty() || (0.0..self.fade).contains(&self.faded))
+    }
+
+    fn fade_to(&mut self, cursor: Cursor, seconds: f64) -> bool {
         let weight = self.weight();
-        let cursor = std::mem::replace(&mut self.cursor, Cursor::new(play, rig));
-        (self.faded, self.fade) = (0.0, play.fade);
-        if play.fade == 0.0 {
+        let cursor = std::mem::replace(&mut self.cursor, cursor);
+        (self.faded, self.fade) = (0.0, seconds);
+        if seconds == 0.0 {
             self.fading.clear();
             return true;
         }

@@ -6,10 +6,9 @@ use afterswing_kernels::{Column, LANES};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::character::Character;
+use super::character::{Character, Controls};
 use super::clock::Clock;
 use super::control::checked_scale;
-use super::playback::MAX_FADING;
 use super::roster::Roster;
 use super::supplied::{Place, SuppliedPose};
 use super::{CharacterId, Crowd, Detail, Event};
@@ -73,6 +72,8 @@ impl Crowd {
         bytemuck::cast_slice_mut(self.blocks.columns_mut())[..state.len()].copy_from_slice(state);
         self.events.clear();
         self.events_dropped = 0;
+        let mut characters = self.roster.tiers.iter().flat_map(|it| &it.seats).flatten();
+        self.has_labels = characters.any(|character| character.label.is_some());
 
         let waiting = contents.events.chunks_exact(size_of::<Event>());
         let waiting: Vec<Event> = waiting.map(bytemuck::pod_read_unaligned).collect();
@@ -134,12 +135,12 @@ impl Crowd {
 
     /// Whether a step could run this character. A checksum shows only that nothing changed since.
     fn can_hold(&self, character: &Character) -> bool {
-        let playback = &character.playback;
-        let mut cursors = playback.fading.iter().map(|it| &it.cursor).chain([&playback.cursor]);
+        let moves = |it: &Controls| it.montages.is_sound(&self.plan) && it.sources.is_sound();
         let row_len = SuppliedPose::row_len(self.rig().skeleton().len());
         let fits = |pose: &SuppliedPose| [pose.previous.len(), pose.latest.len()] == [row_len; 2];
-        playback.fading.len() <= MAX_FADING
-            && cursors.all(|cursor| self.rig().check_clip(cursor.clip as usize).is_ok())
+        character.playback.is_sound(self.rig())
+            && character.body.is_sound()
+            && character.controls.as_deref().is_none_or(moves)
             && character.supplied_pose().is_none_or(fits)
             && checked_scale(character.scale).is_ok()
             && Place::checked(&character.root.to_root()).is_ok()

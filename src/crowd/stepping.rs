@@ -6,12 +6,14 @@ use afterswing_kernels::{Column, LANES};
 use rayon::prelude::*;
 
 use super::step::{Scratch, Seats, Step};
-use super::{Advance, Crowd, Detail};
+use super::{Advance, Crowd, Detail, Move};
 use crate::Result;
 use crate::error::require;
 
 /// Fewer blocks than this are not worth handing to another thread.
 const BLOCKS_PER_TASK: usize = 8;
+
+type Collide<'a> = &'a mut dyn FnMut(&mut [Move]);
 
 impl Crowd {
     /// Lets `seconds` pass, and runs the whole fixed steps that are due.
@@ -27,6 +29,27 @@ impl Crowd {
     pub fn advance_with(
         &mut self,
         seconds: f64,
+        after_step: impl FnMut(&Self) -> Result<()>,
+    ) -> Result<Advance> {
+        self.run_frame(seconds, None, after_step)
+    }
+
+    /// [`Crowd::advance_with`] for a caller with its own collision. Before each step's poses,
+    /// `collide` gets every move that the crowd proposes, and may change where each ends. A move
+    /// that it changes counts as a reported collision. The ground, if there is one, comes after.
+    pub fn advance_against(
+        &mut self,
+        seconds: f64,
+        mut collide: impl FnMut(&mut [Move]),
+        after_step: impl FnMut(&Self) -> Result<()>,
+    ) -> Result<Advance> {
+        self.run_frame(seconds, Some(&mut collide), after_step)
+    }
+
+    fn run_frame(
+        &mut self,
+        seconds: f64,
+        mut collide: Option<Collide>,
         mut after_step: impl FnMut(&Self) -> Result<()>,
     ) -> Result<Advance> {
         require!((0.0..=1e9).contains(&seconds), "a frame of {seconds} s is outside 0 to 1e9");
@@ -35,7 +58,9 @@ impl Crowd {
         let advance = self.clock.admit(seconds, settings);
         self.begin_frame();
         for substep in 0..advance.steps {
-            self.run_step(gap && substep == 0);
+            let (number, time) = self.clock.tick(&self.plan.config.simulation);
+            collide.iter_mut().for_each(|collide| self.propose(time, collide));
+            self.run_step(number, time, gap && substep == 0);
             after_step(self)?;
         }
         Ok(advance)
@@ -47,7 +72,8 @@ impl Crowd {
         self.clock.now += seconds;
         self.clock.backlog += seconds;
         self.begin_frame();
-        self.run_step(false);
+        let (number, time) = self.clock.tick(&self.plan.config.simulation);
+        self.run_step(number, time, false);
     }
 
     /// Runs `work`, and returns the time that its steps spent in each stage, over all threads.
@@ -99,12 +125,11 @@ impl Crowd {
         self.len() <= BLOCKS_PER_TASK * LANES
     }
 
-    fn run_step(&mut self, after_gap: bool) {
+    fn run_step(&mut self, number: u64, time: f64, after_gap: bool) {
         self.roster.compact(&mut self.blocks);
         self.provide_scratch();
         self.scratch.iter().for_each(|scratch| lock(scratch).resets = 0);
         let small = self.is_small();
-        let (number, time) = self.clock.tick(&self.plan.config.simulation);
         let published = number.is_multiple_of(self.plan.config.output.every_nth_step.into());
         let output = published.then(|| self.publisher.open());
         let step = Step { plan: &self.plan, isa: self.simd.1, number, time, after_gap, output };
@@ -150,6 +175,9 @@ impl Crowd {
         let dropped =
             (self.events.len() - first).saturating_sub(self.publisher.layout.max_events());
         self.events.truncate(self.events.len() - dropped);
+        for event in self.events[first..].iter_mut().filter(|_| self.has_labels) {
+            event.id = self.roster.get(event.id).map_or(event.id, |it| it.published_id());
+        }
         self.last_step_dropped = dropped as u64;
         self.events_dropped += self.last_step_dropped;
         self.publisher.add_events(&self.events[first..], self.last_step_dropped);

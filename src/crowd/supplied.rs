@@ -5,15 +5,16 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
+use crate::math::Planar;
 use crate::settings::SimulationSettings;
 use crate::{Error, Result, Root, Transform};
 
 /// Metres from the origin within which f64 still resolves a tenth of a millimetre.
-const MAX_DISTANCE: f64 = 1e11;
+pub(super) const MAX_DISTANCE: f64 = 1e11;
 const MAX_SPEED: f64 = 1e6;
 
 /// A checked [`Root`].
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Place {
     pub position: DVec3,
     pub rotation: DQuat,
@@ -22,15 +23,20 @@ pub(super) struct Place {
 impl Place {
     pub fn checked(root: &Root) -> Result<Self> {
         let (position, rotation) = (DVec3::from(root.position), DQuat::from_array(root.rotation));
-        require!(
-            position.length() <= MAX_DISTANCE,
-            "the root position {position} is not finite, or beyond {MAX_DISTANCE:e} m"
-        );
+        Self::check_position(position)?;
         require!(
             (0.25..=4.0).contains(&rotation.length_squared()),
             "the root rotation {rotation} is not a unit quaternion"
         );
         Ok(Self { position, rotation: rotation.normalize() })
+    }
+
+    pub fn check_position(position: DVec3) -> Result<()> {
+        require!(
+            position.length() <= MAX_DISTANCE,
+            "the position {position} is not finite, or beyond {MAX_DISTANCE:e} m"
+        );
+        Ok(())
     }
 
     #[inline]
@@ -72,12 +78,19 @@ pub(super) struct SuppliedRoot {
     times: Times,
     /// Carries the root on beyond the latest sample.
     pub velocity: Option<DVec3>,
+    /// The animation's root motion since the caller last took it.
+    pub unconsumed: Planar,
 }
 
 impl SuppliedRoot {
-    pub fn resting(place: Place, since: f64) -> Self {
+    pub fn new(place: Place, since: f64, velocity: Option<DVec3>) -> Self {
         let times = Times { previous: since, latest: Some(since) };
-        Self { previous: place, latest: place, times, velocity: None }
+        Self { previous: place, latest: place, times, velocity, unconsumed: Planar::IDENTITY }
+    }
+
+    /// Forgets its samples. Any velocity carries on from `place`.
+    pub fn restart(&mut self, place: Place, since: f64) {
+        *self = Self { unconsumed: self.unconsumed, ..Self::new(place, since, self.velocity) };
     }
 
     #[inline]
@@ -101,7 +114,7 @@ impl SuppliedRoot {
 
     pub fn set_velocity(&mut self, velocity: DVec3, now: f64, settings: &SimulationSettings) {
         if self.times.latest.is_some() {
-            *self = Self::resting(self.at(now, settings), now);
+            self.restart(self.at(now, settings), now);
         }
         self.velocity = Some(velocity);
     }

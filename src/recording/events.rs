@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::files::as_text;
 use crate::{CharacterId, Event, Schema};
 
 pub(super) const COLUMNS: [&str; 9] =
@@ -54,14 +55,5 @@ impl<'a> Row<'a> {
             magnitude: self.magnitude,
             direction: [self.dx, self.dy, self.dz],
         })
-    }
-}
-
-/// Keeps a spreadsheet from taking a name for a formula.
-fn as_text(name: &str) -> Cow<'_, str> {
-    if name.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) {
-        format!("'{name}").into()
-    } else {
-        name.into()
     }
 }

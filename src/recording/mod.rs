@@ -16,6 +16,7 @@ use crate::settings::Channel;
 
 const MANIFEST: &str = "manifest.json";
 const EVENTS: &str = "events.csv";
+const AGENTS: &str = "agents.csv";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct RecordingManifest {

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::events::{COLUMNS, Row};
-use super::{EVENTS, MANIFEST, Recording, RecordingManifest, file_name};
+use super::{AGENTS, EVENTS, MANIFEST, Recording, RecordingManifest, file_name};
 use crate::crowd::output::{CHANNELS, dtype};
 use crate::error::{AtPath, require};
 use crate::manifest::Manifest;
@@ -98,6 +98,18 @@ impl Recorder {
         Ok(())
     }
 
+    /// Adds `agents.csv`, which gives the name that stands behind each id.
+    pub fn name_agents<'a>(&self, agents: impl Iterator<Item = (&'a str, u64)>) -> Result<()> {
+        files::write_whole(&self.folder.join(AGENTS), |file| {
+            let mut table = csv::Writer::from_writer(file);
+            table.write_record(["id", "agent"])?;
+            agents
+                .into_iter()
+                .try_for_each(|(name, id)| table.serialize((id, files::as_text(name))))?;
+            table.flush()
+        })
+    }
+
     /// Marks the recording complete, and puts it in the place of any earlier one.
     pub fn finish(mut self) -> Result<()> {
         for file in self.arrays.iter().map(|(_, file)| file).chain([&self.events]) {
@@ -162,7 +174,7 @@ fn header(manifest: &Manifest, channel: Channel) -> Vec<u8> {
 
 /// The manifest is last, so that a recording is known as one for as long as possible.
 fn own_files() -> impl Iterator<Item = String> {
-    CHANNELS.into_iter().map(file_name).chain([EVENTS, MANIFEST].map(str::to_owned))
+    CHANNELS.into_iter().map(file_name).chain([AGENTS, EVENTS, MANIFEST].map(str::to_owned))
 }
 
 /// Whether `folder` holds a recording that may be replaced. It is an error if it holds one that

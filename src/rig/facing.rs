@@ -41,6 +41,13 @@ impl Facing {
         Self { pelvis, feet, hips: hips.filter(|_| forward.is_none()), left }
     }
 
+    /// The same feet, with one joint's own travel and yaw for the body's.
+    pub fn of_joint(skeleton: &Skeleton, joint: usize) -> Self {
+        let left = DVec3::Y.cross(skeleton.stated_forward().unwrap_or(DVec3::Z));
+        let left = skeleton.rest_pose()[joint].rotation.conjugate() * left;
+        Self { pelvis: joint, hips: None, left, ..Self::of(skeleton) }
+    }
+
     /// The heading of a world-space pose in radians, within half a turn of the one `before`.
     pub fn heading(&self, pose: &[DTransform], before: Option<f64>) -> f64 {
         let left = match self.hips {

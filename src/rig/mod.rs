@@ -19,10 +19,10 @@ pub(crate) use skeleton::HUMAN_SPAN;
 pub use skeleton::{Joint, MAX_JOINTS, Skeleton};
 pub use transform::{Root, Transform};
 
-use crate::error::{require, unknown_name};
-use crate::{Error, Result};
+use crate::Result;
+use crate::error::{find_name, require};
 use facing::Facing;
-use timeline::Timeline;
+use timeline::{Extraction, Timeline};
 use tracks::Tracks;
 
 /// A skeleton and its clips, prepared for playback. Clones share the data.
@@ -35,7 +35,8 @@ pub struct Rig(Arc<Prepared>);
 #[derive(Debug)]
 struct Prepared {
     skeleton: Skeleton,
-    clips: Vec<Clip>,
+    clips: Arc<[Clip]>,
+    extraction: Extraction,
     facing: Facing,
     timelines: Vec<Timeline>,
     tracks: Tracks,
@@ -58,12 +59,35 @@ impl Rig {
                 "clip {name:?} has {found} joints, and the skeleton {joints}"
             );
         }
+        Self::prepare(skeleton, clips.into(), Extraction::default())
+    }
+
+    /// The same clips, with another part of their motion given to the root.
+    pub(crate) fn extracting(&self, extraction: Extraction) -> Result<Self> {
+        if extraction == self.0.extraction {
+            return Ok(self.clone());
+        }
+        Self::prepare(self.skeleton().clone(), self.0.clips.clone(), extraction)
+    }
+
+    fn prepare(skeleton: Skeleton, clips: Arc<[Clip]>, extraction: Extraction) -> Result<Self> {
         let facing = Facing::of(&skeleton);
-        let timelines = clips.iter().map(|clip| Timeline::of(clip, &skeleton, &facing));
+        let chosen = extraction.joint.map(|joint| Facing::of_joint(&skeleton, joint));
+        let followed = chosen.as_ref().unwrap_or(&facing);
+        let timelines =
+            clips.iter().map(|clip| Timeline::of(clip, &skeleton, followed, extraction));
         let timelines = timelines.collect::<Result<Vec<_>>>()?;
         let tracks = Tracks::of(&skeleton, &clips, &timelines);
         let fingerprint = OnceLock::new();
-        Ok(Self(Arc::new(Prepared { skeleton, clips, facing, timelines, tracks, fingerprint })))
+        Ok(Self(Arc::new(Prepared {
+            skeleton,
+            clips,
+            extraction,
+            facing,
+            timelines,
+            tracks,
+            fingerprint,
+        })))
     }
 
     /// The hierarchy.
@@ -78,9 +102,7 @@ impl Rig {
 
     /// The index of the first clip of that name. The error offers the closest names.
     pub fn find_clip(&self, name: &str) -> Result<usize> {
-        let names = || self.clips().iter().map(Clip::name);
-        let index = names().position(|known| known == name);
-        index.ok_or_else(|| Error::Argument(unknown_name("clip", name, names())))
+        find_name("clip", name, self.clips().iter().map(Clip::name))
     }
 
     /// The frames that a clip jumps into, in order.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::Transform;
-use crate::error::{require, unknown_name};
+use crate::error::{find_name, require};
 use crate::math::{self, DTransform};
 use crate::{Error, Result};
 
@@ -78,15 +78,14 @@ impl Skeleton {
 
     /// A joint's index. The error offers the closest names.
     pub fn find(&self, name: &str) -> Result<usize> {
-        let index = self.names().position(|known| known == name);
-        index.ok_or_else(|| Error::Argument(unknown_name("joint", name, self.names())))
+        find_name("joint", name, self.names())
     }
 
     pub(crate) fn len(&self) -> usize {
         self.joints.len()
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.joints.iter().map(|joint| joint.name.as_str())
     }
 

@@ -44,7 +44,9 @@ pub(crate) struct Timeline {
     authored: Vec<Planar>,
     pub fps: f64,
     /// The height of the ground that the feet stand on.
-    pub floor: f32,
+    floor: f32,
+    /// Whether the root takes the height, so that the floor moves in model space.
+    rises: bool,
     /// The first frame of the loop, which leaves out a leading reference pose.
     pub loop_start: f64,
     /// The last frame.
@@ -55,12 +57,39 @@ pub(crate) struct Timeline {
     pub lap_is_cut: bool,
 }
 
+/// What is taken out of a clip and given to the root.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Extraction {
+    /// The joint to follow, in place of the pelvis.
+    pub joint: Option<usize>,
+    pub height: bool,
+    pub lock: Lock,
+}
+
+/// Where that joint stays in model space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Lock {
+    #[default]
+    Identity,
+    RestPose,
+    FirstFrame,
+}
+
 impl Timeline {
-    pub fn of(clip: &Clip, skeleton: &Skeleton, facing: &Facing) -> Result<Self> {
+    pub fn of(
+        clip: &Clip,
+        skeleton: &Skeleton,
+        facing: &Facing,
+        extraction: Extraction,
+    ) -> Result<Self> {
         let (frames, joints) = (clip.frames().len(), skeleton.len());
         let mut pose = vec![DTransform::IDENTITY; joints];
         let mut positions = Vec::with_capacity(frames * joints);
         let (mut authored, mut heading) = (Vec::with_capacity(frames), None);
+        let extracted = |pose: &[DTransform], heading: f64| {
+            let at = pose[facing.pelvis].position;
+            Planar::new(at.x, at.z, heading).at_height(if extraction.height { at.y } else { 0.0 })
+        };
         for frame in 0..frames {
             clip.widen_frame(frame, &mut pose);
             skeleton.compose(&mut pose);
@@ -71,18 +100,24 @@ impl Timeline {
                 clip.name()
             );
             positions.extend(pose.iter().map(|joint| joint.position.as_vec3()));
-            let pelvis = pose[facing.pelvis].position;
             let faces = facing.heading(&pose, heading);
-            authored.push(Planar::new(pelvis.x, pelvis.z, faces));
+            authored.push(extracted(&pose, faces));
             heading = Some(faces);
         }
 
         let stature = skeleton.stature();
         let motion = Motion { positions: &positions, joints, fps: clip.fps(), stature };
         let cuts = motion.cuts();
-        let keys = stitch(&authored, &cuts);
         let last = frames - 1;
         let first = (1..=motion.lead_in().min(last)).rfind(|&frame| cuts[frame]).unwrap_or(0);
+        let rest = skeleton.rest_pose();
+        let lock = match extraction.lock {
+            Lock::Identity => Planar::IDENTITY,
+            Lock::RestPose => extracted(&rest, facing.heading(&rest, None)),
+            Lock::FirstFrame => authored[first],
+        };
+        authored.iter_mut().for_each(|place| *place = *place * lock.inverse());
+        let keys = stitch(&authored, &cuts);
         let in_model_space = |frame: usize| {
             let undo = authored[frame].inverse();
             let to_model = move |at: &Vec3| undo.position() + undo.rotation() * at.as_dvec3();
@@ -101,6 +136,7 @@ impl Timeline {
         let rank = (heights.len() as f64 * BELOW_FLOOR) as usize;
         Ok(Self {
             floor: *heights.select_nth_unstable_by(rank, f32::total_cmp).1,
+            rises: extraction.height,
             fps: clip.fps(),
             loop_start: first as f64,
             end: last as f64,
@@ -131,6 +167,16 @@ impl Timeline {
     /// The root where the clip has it, relative to the clip's origin.
     pub fn authored_place(&self, moment: Moment) -> Planar {
         self.authored[moment.earlier].lerp(self.authored[moment.later], moment.share)
+    }
+
+    /// The floor's height in model space.
+    #[inline]
+    pub fn floor(&self, frame: f64) -> f32 {
+        if self.rises {
+            self.floor - self.authored_place(self.locate(frame)).y as f32
+        } else {
+            self.floor
+        }
     }
 
     /// The frames that the clip jumps into.

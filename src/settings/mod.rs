@@ -19,6 +19,7 @@ mod follow_through;
 mod guess;
 #[cfg(test)]
 mod manual;
+mod movement;
 mod output;
 mod phase;
 mod presets;
@@ -28,6 +29,7 @@ pub(crate) mod schema;
 mod signals;
 mod simulation;
 mod spring;
+mod warp;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -39,6 +41,9 @@ pub use follow_through::{
     BufferSpace, CompositionMode, DriverMode, FollowThroughSettings, HistorySource, SafetyMode,
     SingleSegmentMode,
 };
+pub use movement::{
+    MontageSettings, MovementSettings, RootLock, RootMotionSettings, Section, TrajectorySettings,
+};
 pub use output::{Channel, OutputSettings};
 pub use phase::{ActivationScope, InputSource, PhaseSettings, Sensitivity, Stage, TimeBasis};
 pub use presets::{BodyPart, Preset};
@@ -47,8 +52,9 @@ pub use response::{ResponseMode, ResponseSettings, Route};
 pub use signals::{DirectionMode, SignalSettings};
 pub use simulation::{DiscontinuityMetrics, SimulationSettings};
 pub use spring::{ColliderSettings, Shape, SpringSettings};
+pub use warp::WarpSettings;
 
-use crate::error::unknown_name;
+use crate::error::{find_name, unknown_name};
 use crate::{Error, Result, Skeleton};
 use schema::{Setting, settings};
 
@@ -63,6 +69,14 @@ settings! {
         signals: SignalSettings = SignalSettings::default();
         /// How a region's motion becomes energies, and its energies stages.
         phase: PhaseSettings = PhaseSettings::default();
+        /// What is taken out of clips and given to the root.
+        root_motion: RootMotionSettings = RootMotionSettings::default();
+        /// Walking, falling, and corrections from a server. There is gravity only over a ground.
+        movement: MovementSettings = MovementSettings::default();
+        /// Turns a pose so that its clip's travel lines up with the root's.
+        warp: WarpSettings = WarpSettings::default();
+        /// How the points of a trajectory table become walking characters.
+        trajectories: TrajectorySettings = TrajectorySettings::default();
         /// What goes into frames, feeds and recordings.
         output: OutputSettings = OutputSettings::default();
         /// A part of the body whose motion is measured.
@@ -77,6 +91,8 @@ settings! {
         response: Vec<ResponseSettings> = Vec::new();
         /// A region's stages while a clip plays, in place of detection. Give a curve or markers.
         authored_timing: Vec<AuthoredTimingSettings> = Vec::new();
+        /// A clip that plays once over the base clip.
+        montage: Vec<MontageSettings> = Vec::new();
     }
     shorthands {
         /// Thresholds for game characters, which are the defaults, or for captured people.
@@ -116,6 +132,11 @@ impl Config {
         schema::check_table(&self.to_table(), Self::KEYS, "")?;
         self.signals.check()?;
         self.phase.check()?;
+        self.warp.check()?;
+        check_unique("montage", self.montage.iter().map(MontageSettings::label))?;
+        check_each("montage", &self.montage, |montage, table| {
+            check_unique(&format!("{table}.sections"), montage.sections.iter().map(|it| &*it.name))
+        })?;
         check_each("follow_through", &self.follow_through, FollowThroughSettings::check)?;
         check_each("spring", &self.spring, SpringSettings::check)?;
         check_each("collider", &self.collider, ColliderSettings::check)?;
@@ -125,9 +146,7 @@ impl Config {
     }
 
     pub(crate) fn find_region(&self, name: &str) -> Result<usize> {
-        let names = || self.region.iter().map(RegionSettings::label);
-        let index = names().position(|known| known == name);
-        index.ok_or_else(|| Error::Argument(unknown_name("region", name, names())))
+        find_name("region", name, self.region.iter().map(RegionSettings::label))
     }
 
     /// Modules are numbered through the follow-through chains, and on through the springs.
@@ -161,6 +180,7 @@ impl Config {
             collider: vec![Default::default()],
             response: vec![Default::default()],
             authored_timing: vec![Default::default()],
+            montage: vec![Default::default()],
             ..Self::default()
         }
     }

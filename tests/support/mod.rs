@@ -7,6 +7,7 @@ pub mod random;
 mod random_analysis;
 mod random_springs;
 pub mod striker;
+pub mod walker;
 
 use afterswing::scene::{self, Director};
 use afterswing::settings::{Config, Curve, FollowThroughSettings};

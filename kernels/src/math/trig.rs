@@ -2,6 +2,7 @@
 
 use std::f32::consts::PI;
 
+use super::TINY;
 use crate::lanes::{F32, Simd};
 
 /// Coefficients run from the highest power down.
@@ -35,6 +36,13 @@ pub(crate) fn atan_ratio<S: Simd>(squared: F32<S>) -> F32<S> {
 #[inline(always)]
 pub(crate) fn atan<S: Simd>(tangent: F32<S>) -> F32<S> {
     tangent * atan_ratio(tangent * tangent)
+}
+
+/// The angle of the point `(x, y)`, from -π to π; 0 for the origin.
+#[inline(always)]
+pub(crate) fn atan2<S: Simd>(y: F32<S>, x: F32<S>) -> F32<S> {
+    let acute = 2.0 * atan(y.abs() / ((x * x + y * y).sqrt() + x.abs()).max(TINY));
+    x.lt(0.0).pick(PI - acute, acute) * y.sign()
 }
 
 /// Rounding may carry a cosine past ±1; that counts as ±1.

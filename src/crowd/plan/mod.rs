@@ -1,11 +1,15 @@
 //! A config resolved against a rig: joint indices, kernel constants and the layout of state.
 
 mod chain;
+mod movement;
 mod phases;
 mod regions;
 mod rules;
 mod signals;
 mod spring;
+mod warp;
+
+use std::sync::Arc;
 
 use afterswing_kernels::discontinuity::{ErrorLevel, Thresholds};
 use afterswing_kernels::signals::{ActorLimits, RegionLimits};
@@ -15,14 +19,26 @@ pub(super) use phases::{PhasesPlan, Scope};
 pub(super) use regions::RegionsPlan;
 pub(super) use rules::{RulePlan, Source};
 pub(super) use spring::SpringPlan;
+pub(super) use warp::WarpPlan;
 
+use super::Ground;
 use super::state::StateLayout;
-use crate::settings::{Config, SignalSettings, SimulationSettings};
+use crate::rig::timeline::{Extraction, Lock};
+use crate::settings::{Config, RootLock, RootMotionSettings, SignalSettings, SimulationSettings};
 use crate::{Error, Result, Rig, Skeleton};
+use movement::{MontagePlan, MovementPlan};
 
 pub(super) struct Plan {
     pub rig: Rig,
     pub config: Config,
+    /// The length of a step.
+    pub seconds: f64,
+    pub movement: MovementPlan,
+    pub ground: Option<Arc<dyn Ground>>,
+    pub montages: Vec<MontagePlan>,
+    /// For each mask that a layer can have, each joint's weight.
+    pub masks: Vec<Vec<f32>>,
+    pub warp: Option<WarpPlan>,
     pub thresholds: Thresholds,
     /// The joints of chains and regions.
     pub watched: Vec<u16>,
@@ -58,6 +74,7 @@ struct Builder<'a> {
 impl Plan {
     pub fn new(rig: &Rig, config: &Config) -> Result<Self> {
         config.validate()?;
+        let rig = &rig.extracting(extraction(&config.root_motion, rig.skeleton())?)?;
         let mut builder = Builder {
             rig,
             skeleton: rig.skeleton(),
@@ -75,13 +92,19 @@ impl Plan {
         let springs = builder.springs()?;
         let chains = builder.chains()?;
         let rules = builder.rules(phases.as_ref())?;
+        let (movement, montages) = (builder.movement(), builder.montages()?);
         let Builder { watched, kept, mut state, warnings, .. } = builder;
         state.watched = watched.len();
         let thresholds = thresholds(&config.simulation, rig.skeleton().radius());
-        let (rig, config) = (rig.clone(), config.clone());
         Ok(Self {
-            rig,
-            config,
+            rig: rig.clone(),
+            config: config.clone(),
+            seconds: config.simulation.fixed_delta_seconds(),
+            movement,
+            ground: None,
+            montages,
+            masks: vec![vec![1.0; rig.skeleton().len()]],
+            warp: WarpPlan::new(rig.skeleton(), config)?,
             thresholds,
             watched,
             regions,
@@ -144,6 +167,17 @@ fn claim(total: &mut usize, count: usize) -> usize {
 
 fn radians(degrees: f64) -> f32 {
     degrees.to_radians() as f32
+}
+
+fn extraction(settings: &RootMotionSettings, skeleton: &Skeleton) -> Result<Extraction> {
+    let joint = (!settings.bone.is_empty()).then(|| skeleton.find(&settings.bone)).transpose();
+    let lock = match settings.root_lock {
+        RootLock::Identity => Lock::Identity,
+        RootLock::RestPose => Lock::RestPose,
+        RootLock::FirstFrame => Lock::FirstFrame,
+    };
+    let joint = joint.map_err(Error::in_setting("root_motion", "bone"))?;
+    Ok(Extraction { joint, height: settings.extract_height, lock })
 }
 
 fn thresholds(settings: &SimulationSettings, radius: f64) -> Thresholds {

@@ -11,7 +11,7 @@ use crate::settings::SignalSettings;
 
 impl Builder<'_> {
     /// The whole steps that cover `seconds`.
-    fn steps(&self, seconds: f64) -> f32 {
+    pub(super) fn steps(&self, seconds: f64) -> f32 {
         (seconds * self.config.simulation.fixed_rate_hz - 1e-6).ceil().max(0.0) as f32
     }
 

@@ -1,11 +1,11 @@
 //! Gathers into lanes what the caller and the clips tell the analysis.
 
-use afterswing_kernels::signals::{ActorInput, Signal};
+use afterswing_kernels::signals::Signal;
 use afterswing_kernels::{Column, LaneSet};
 
 use super::{Lanes, Scratch, Seats, Step};
 use crate::crowd::character::{Character, Controls};
-use crate::math::{narrow_vector, widen_vector};
+use crate::math::narrow_vector;
 use crate::settings::Stage;
 
 impl Step<'_> {
@@ -14,11 +14,7 @@ impl Step<'_> {
         scratch.sent.fill(Signal::default());
         scratch.authored.iter_mut().for_each(|authored| authored.lanes = LaneSet::NONE);
         if self.plan.actor.is_some() {
-            let floor = |clip: u32| self.plan.rig.timelines()[clip as usize].floor;
-            let input = &mut scratch.actor_input;
-            (input.has_velocity, input.has_clearance) = (LaneSet::NONE, LaneSet::NONE);
-            (input.ground, input.collided) =
-                (Column(scratch.taps.clips.map(floor)), lanes.collided);
+            self.gather_movement(seats, lanes, scratch);
         }
         let timed = self.plan.phases.as_ref().is_some_and(|phases| !phases.authored.is_empty());
         for lane in if timed { lanes.occupied } else { lanes.controlled }.iter() {
@@ -47,18 +43,33 @@ impl Step<'_> {
                 author(scratch, region, lane, Stage::decode(value), strength, [0.0; 3]);
             }
         }
+    }
 
-        let ActorInput { velocity, ground, has_velocity, has_clearance, .. } =
-            &mut scratch.actor_input;
-        if let Some(root) = &controls.root {
-            let travel = widen_vector(scratch.root.travel.lane(lane));
-            let measured = travel * self.plan.config.simulation.fixed_rate_hz;
-            velocity.set_lane(lane, narrow_vector(root.velocity.unwrap_or(measured)));
-            has_velocity.insert_if(lane, true);
-        }
-        if let Some(distance) = controls.ground_distance {
-            ground.0[lane] = distance;
-            has_clearance.insert_if(lane, true);
+    /// A character that its clips move is judged by its pelvis and its feet, and any other by its
+    /// root.
+    fn gather_movement(&self, seats: &Seats, lanes: &Lanes, scratch: &mut Scratch) {
+        let (input, rig) = (&mut scratch.actor_input, &self.plan.rig);
+        (input.has_velocity, input.has_clearance) = (LaneSet::NONE, LaneSet::NONE);
+        input.collided = lanes.collided;
+        for (lane, seat) in seats.iter().enumerate() {
+            let Some(character) = seat else { continue };
+            let (body, supplied) = (&character.body, character.supplied_root());
+            let is_driven = body.wanted.is_some() || supplied.is_some();
+            if is_driven {
+                let velocity = supplied.and_then(|root| root.velocity).unwrap_or(body.measured);
+                input.velocity.set_lane(lane, narrow_vector(velocity));
+                input.has_velocity.insert_if(lane, true);
+            }
+            let queried =
+                character.ground_distance(self.plan).map(|_| body.clearance(character.root));
+            let given = character.controls.as_ref().and_then(|controls| controls.ground_distance);
+            let clearance = given.or(queried.filter(|_| is_driven));
+            input.has_clearance.insert_if(lane, clearance.is_some());
+            input.ground.0[lane] = clearance.unwrap_or_else(|| {
+                let cursor = &character.playback.cursor;
+                let floor = rig.timelines()[cursor.clip as usize].floor(cursor.frame);
+                queried.map_or(floor, |metres| floor - metres / character.scale)
+            });
         }
     }
 
@@ -71,7 +82,7 @@ impl Step<'_> {
             phases.authored.iter().zip(&self.plan.config.authored_timing)
         {
             if clip == cursor.clip as usize {
-                let stage = timing.at(cursor.frame / playing.fps(), playing.duration());
+                let stage = timing.at(cursor.time(&self.plan.rig), playing.duration());
                 let axis = narrow_vector(timing.action_axis.into());
                 author(scratch, region, lane, stage, timing.strength as f32, axis);
             }

@@ -3,13 +3,16 @@
 mod analysis;
 mod events;
 mod inputs;
+mod layers;
 mod modules;
 mod publish;
 mod quarantine;
 mod responses;
+mod roots;
 mod scratch;
 mod source;
 mod stopwatch;
+mod warp;
 
 use afterswing_kernels::discontinuity::{Breaks, Outcome};
 use afterswing_kernels::phase::Boundaries;
@@ -48,6 +51,7 @@ struct Lanes {
     supplied: LaneSet,
     /// Lanes in a crossfade.
     fading: LaneSet,
+    in_montage: LaneSet,
     /// Lanes that the caller teleported.
     moved: LaneSet,
     /// Lanes for which the caller has supplied anything that lasts.
@@ -74,15 +78,15 @@ impl Step<'_> {
             return;
         }
         scratch.stopwatch.start();
-        let mut lanes = self.advance(detail, seats, scratch);
+        let mut lanes = self.move_roots(detail, seats, scratch);
         scratch.stopwatch.lap(Stage::Input);
         self.sample(detail, seats, &lanes, scratch);
         scratch.stopwatch.lap(Stage::Sample);
         lanes.non_finite = self.to_model_space(&lanes, scratch);
         scratch.stopwatch.lap(Stage::ModelSpace);
 
-        if detail == Detail::Full {
-            let state = &mut self.plan.state.cut(columns);
+        let mut state = (detail == Detail::Full).then(|| self.plan.state.cut(columns));
+        if let Some(state) = &mut state {
             lanes.outcome = self.check_continuity(&lanes, state, scratch);
             scratch.stopwatch.lap(Stage::Discontinuity);
             self.measure_regions(&mut lanes, state, scratch);
@@ -94,6 +98,10 @@ impl Step<'_> {
             self.respond(&lanes, state, scratch);
             self.emit_events(seats, &lanes, state, scratch);
             scratch.stopwatch.lap(Stage::Phases);
+        }
+        self.warp(detail, seats, scratch);
+        scratch.stopwatch.lap(Stage::Warp);
+        if let Some(state) = &mut state {
             self.keep_source(scratch);
             self.swing_springs(&mut lanes, state, scratch);
             scratch.stopwatch.lap(Stage::Springs);

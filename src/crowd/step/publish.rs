@@ -35,8 +35,8 @@ impl Step<'_> {
         for (lane, seat) in seats.iter().enumerate() {
             let Some(character) = seat else { continue };
             let row = character.id().row();
-            fill(writer, Channel::Root, row, |_| character.root.to_root());
-            fill(writer, Channel::Id, row, |_| character.id());
+            fill(writer, Channel::Root, row, |_| character.shown_root().to_root());
+            fill(writer, Channel::Id, row, |_| character.published_id());
             fill(writer, Channel::Flags, row, |_| flags(detail, lanes, lane));
             let energy = |region: usize| Some(state.as_ref()?.energies[region].action.0[lane]);
             fill(writer, Channel::Energy, row, |region| energy(region).unwrap_or(0.0));

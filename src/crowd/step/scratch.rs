@@ -2,16 +2,21 @@
 
 use afterswing_kernels::discontinuity::Placement;
 use afterswing_kernels::follow_through::Change;
+use afterswing_kernels::overlay::Cover;
 use afterswing_kernels::phase::Authored;
 use afterswing_kernels::root::RootStep;
 use afterswing_kernels::signals::{ActorInput, ActorSignals, Signal};
 use afterswing_kernels::smoothing::Continuation;
+use afterswing_kernels::warp::WarpState;
 use afterswing_kernels::{Column, LANES, LaneSet, TransformColumn, Vec3Column};
 
 use super::Stopwatch;
 use crate::Event;
 use crate::crowd::output::Selection;
 use crate::crowd::plan::Plan;
+use crate::crowd::playback::MAX_FADING;
+use crate::rig::timeline::Moment;
+use crate::rig::tracks::Tracks;
 
 /// Where in a rig's tables each lane samples.
 #[derive(Default)]
@@ -22,9 +27,24 @@ pub(super) struct Taps {
     pub share: Column,
 }
 
+impl Taps {
+    #[inline]
+    pub fn set(&mut self, lane: usize, tracks: &Tracks, clip: u32, moment: Moment) {
+        let first = tracks.first_rows[clip as usize];
+        self.clips[lane] = clip;
+        self.earlier[lane] = first + moment.earlier;
+        self.later[lane] = first + moment.later;
+        self.share.0[lane] = moment.share as f32;
+    }
+}
+
 pub(in crate::crowd) struct Scratch {
     pub(super) root: RootStep,
     pub(super) taps: Taps,
+    /// These two have an entry for each depth of layers in the block.
+    pub(super) covers: Vec<Cover>,
+    pub(super) layer_taps: Vec<Taps>,
+    pub(super) warp: WarpState,
     /// The pose being worked on. Its extra last joint takes the padding of sampled rows.
     pub(super) pose: Vec<TransformColumn>,
     /// A second pose: a crossfade's other side, then the kept source, then the published joints.
@@ -60,11 +80,15 @@ impl Scratch {
         }
         let links =
             plan.chains.iter().map(|it| &it.links).chain(plan.springs.iter().map(|it| &it.links));
-        let longest = links.map(Vec::len).max().unwrap_or(0);
+        let pivots = plan.warp.iter().map(|warp| warp.pivots.len());
+        let longest = links.map(Vec::len).chain(pivots).max().unwrap_or(0);
         let frames = plan.config.follow_through.iter().map(|chain| chain.resolved().num_frames);
         Self {
             root: RootStep::default(),
             taps: Taps::default(),
+            covers: Vec::with_capacity(MAX_FADING + 1),
+            layer_taps: Vec::with_capacity(MAX_FADING + 1),
+            warp: WarpState::default(),
             pose: zeros(plan.rig.skeleton().len() + 1),
             spare: zeros(plan.rig.skeleton().len() + 1),
             previous: zeros(plan.watched.len()),

@@ -11,12 +11,13 @@ pub(super) enum Stage {
     Smoothing,
     Signals,
     Phases,
+    Warp,
     Springs,
     FollowThrough,
     Publish,
 }
 
-const NAMES: [&str; 10] = [
+const NAMES: [&str; 11] = [
     "input",
     "sample",
     "model_space",
@@ -24,6 +25,7 @@ const NAMES: [&str; 10] = [
     "smoothing",
     "signals",
     "phases",
+    "warp",
     "springs",
     "follow_through",
     "publish",

@@ -1,0 +1,85 @@
+//! Finds the yaw that lines a clip's travel up with the root's.
+
+use std::f32::consts::{PI, TAU};
+
+use crate::lanes::{Column, F32, Isa, LaneSet, Simd, dispatch};
+use crate::math::{Vec3, Vec3Column, trig};
+use crate::root::RootStep;
+
+/// An angle that is meant to be on the threshold may be found this far past it, in radians.
+const SLACK: f32 = 1e-5;
+/// Less yaw than this is the rounding of a root that follows its clip, in radians.
+const NEGLIGIBLE: f32 = 1e-4;
+
+/// When and how fast a pose is warped.
+#[derive(Clone, Copy, Debug)]
+pub struct WarpLimits {
+    /// Steps per second.
+    pub rate: f32,
+    /// Radians beyond which the target is 0.
+    pub threshold: f32,
+    /// The share of the way to the target that one step covers.
+    pub share: f32,
+    /// Metres a second below which a velocity has no direction.
+    pub min_speed: f32,
+}
+
+/// What a block's characters bring to the warp, and take back. Angles run from +Z toward +X.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WarpState {
+    /// The animation's velocity, in model axes.
+    pub animated: Vec3Column,
+    /// In the lanes of `has_locomotion`: the wanted velocity in model axes, in place of the root's.
+    pub locomotion: Vec3Column,
+    /// Lanes that do not use the root's velocity.
+    pub has_locomotion: LaneSet,
+    /// The smoothed yaw, in radians.
+    pub applied: Column,
+    /// Output: the yaw that it follows.
+    pub target: Column,
+}
+
+/// Moves each lane's yaw toward its target.
+pub struct WarpAngle<'a> {
+    /// The limits.
+    pub limits: &'a WarpLimits,
+    /// The roots' motion.
+    pub root: &'a RootStep,
+    /// Input and output.
+    pub state: &'a mut WarpState,
+}
+
+impl WarpAngle<'_> {
+    /// Runs the kernel.
+    pub fn run(self, isa: Isa) {
+        dispatch!(isa, |simd| self.track(simd));
+    }
+
+    #[inline(always)]
+    fn track<S: Simd>(self, simd: S) {
+        let Self { limits, root, state } = self;
+        let measured = root.previous_rotation.load(simd).inverse() * root.travel.load(simd);
+        let given = state.has_locomotion.load(simd);
+        let wanted = level(given.select(state.locomotion.load(simd), measured * limits.rate));
+        let animated = level(state.animated.load(simd));
+
+        let angle = trig::atan2(animated.cross(wanted).y, animated.dot(wanted));
+        let moves = wanted.length().min(animated.length()).ge(limits.min_speed);
+        let warps = moves & angle.abs().le(limits.threshold + SLACK) & angle.abs().gt(NEGLIGIBLE);
+        let (target, applied) = (warps.pick(angle, 0.0), state.applied.load(simd));
+        let applied = wrap(applied + wrap(target - applied) * limits.share);
+        state.applied.store((!warps & applied.abs().lt(NEGLIGIBLE)).pick(0.0, applied));
+        state.target.store(target);
+    }
+}
+
+#[inline(always)]
+fn level<S: Simd>(vector: Vec3<S>) -> Vec3<S> {
+    Vec3 { y: vector.y.simd.splat(0.0), ..vector }
+}
+
+/// For an angle within a turn and a half of 0.
+#[inline(always)]
+fn wrap<S: Simd>(angle: F32<S>) -> F32<S> {
+    angle.abs().gt(PI).pick(angle - angle.sign() * TAU, angle)
+}

@@ -1,0 +1,74 @@
+//! Who is in a run's crowd, and what moves them.
+
+use std::path::Path;
+
+use super::args::RunArgs;
+use super::console::{self, count, rounded};
+use super::setup::choose_clip;
+use crate::error::require;
+use crate::scene::Director;
+use crate::settings::{Config, WarpSettings};
+use crate::{Crowd, Result, Rig, Trajectories, TrajectoryOptions, TrajectoryPlayer};
+
+pub(super) enum Cast {
+    Scene(Director),
+    Agents(Box<TrajectoryPlayer>),
+}
+
+impl Cast {
+    pub fn assemble(args: &RunArgs) -> Result<(Crowd, Self)> {
+        let standard = args.files.is_empty();
+        let mut rig = args.import.rig(&args.files)?;
+        if let Some(choice) = &args.clip {
+            let clip = rig.clips()[choose_clip(&rig, choice)?].clone();
+            rig = Rig::new(rig.skeleton().clone(), vec![clip])?;
+        }
+        let config = args.settings.config((!standard).then(|| rig.skeleton()))?;
+        if let Some(path) = &args.trajectories {
+            return Self::follow(path, args, &rig, config);
+        }
+        let characters = args.characters.map_or(if standard { 10_000 } else { 1000 }, Into::into);
+        let mut crowd = args.machine.crowd(&rig, &config, characters)?;
+        let mut director = if standard { Director::standard } else { Director::plain }(args.seed);
+        director.populate(&mut crowd)?;
+        Ok((crowd, Self::Scene(director)))
+    }
+
+    fn follow(path: &Path, args: &RunArgs, rig: &Rig, mut config: Config) -> Result<(Crowd, Self)> {
+        let mut options =
+            TrajectoryOptions { fps: args.trajectory_fps, unit: args.trajectory_unit };
+        if args.files.is_empty() {
+            let import = &args.import;
+            require!(
+                import.up.is_none() && import.forward.is_none(),
+                "--up and --forward are for clips; a table's ground is always XY"
+            );
+            options = TrajectoryOptions {
+                fps: options.fps.or(import.fps),
+                unit: options.unit.or(import.unit),
+            };
+        }
+        let table = Trajectories::open(path, &options)?;
+        let (agents, seconds) = (count(table.agents().len(), "agent"), rounded(table.duration()));
+        let (start, notes) = (table.start_time(), table.notes().join("; "));
+        console::note(format_args!(
+            "{}: {agents} for {seconds} s from {start} s; {notes}",
+            path.display()
+        ));
+
+        if config.warp.root_bone.is_empty() {
+            config.warp = WarpSettings::new(&rig.skeleton().joints()[rig.pelvis()].name);
+        }
+        let needed = table.most_at_once(config.simulation.fixed_rate_hz);
+        let crowd = args.machine.crowd(rig, &config, args.characters.map_or(needed, Into::into))?;
+        let player = TrajectoryPlayer::new(table, &crowd, args.seed)?;
+        Ok((crowd, Self::Agents(Box::new(player))))
+    }
+
+    pub fn step(&mut self, crowd: &mut Crowd) -> Result<()> {
+        match self {
+            Self::Scene(director) => director.step(crowd),
+            Self::Agents(player) => player.step(crowd).map(drop),
+        }
+    }
+}

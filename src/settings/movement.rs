@@ -1,0 +1,126 @@
+//! `[root_motion]`, `[movement]`, `[[montage]]` and `[trajectories]`: what moves a root.
+
+use super::schema::{LARGE, choices, settings};
+use crate::Result;
+use crate::error::find_name;
+
+choices! {
+    /// Where the extracted joint is held in model space.
+    pub enum RootLock {
+        /// Over the root, facing +Z.
+        Identity = "identity",
+        /// Where the rest pose has it.
+        RestPose = "rest_pose",
+        /// Where the clip's first frame has it.
+        FirstFrame = "first_frame",
+    }
+}
+
+settings! {
+    /// What is taken out of clips and given to the root.
+    pub struct RootMotionSettings {
+        /// The joint whose travel and yaw are the root's. Empty means the pelvis, facing as the
+        /// line between the hips does.
+        bone: String = String::new();
+        /// Whether its height moves the root too, instead of staying in the pose.
+        extract_height: bool = false;
+        /// Where that joint is then held.
+        root_lock: RootLock = RootLock::Identity;
+        /// Multiplies the travel of clips and montages.
+        translation_scale: f64 = 1.0, 0.0..=100.0;
+    }
+}
+
+settings! {
+    /// Walking, falling, and corrections from a server. There is gravity only over a ground.
+    pub struct MovementSettings {
+        /// Downward acceleration in the air, in m/s².
+        gravity: f64 = 9.81, 0.0..=1000.0;
+        /// The fastest fall, in m/s.
+        terminal_velocity: f64 = 40.0, 0.0..=1000.0;
+        /// A walker steps down this many metres, beyond a slope of 45 degrees, before it falls.
+        max_step_height: f64 = 0.45, 0.0..=1000.0;
+        /// How fast the velocity that a source or a fall leaves is lost on the ground, in m/s².
+        braking_deceleration: f64 = 20.0, 0.0..=LARGE;
+        /// How fast a character turns to a heading that it is given, in degrees a second.
+        rotation_rate_degrees: f64 = 540.0, 1.0..=LARGE;
+        /// Seconds between ground queries in the air.
+        ground_trace_interval: f64 = 0.033, 0.0..=1.0;
+        /// The ground distance when nothing is nearer, in metres.
+        max_ground_trace_distance: f64 = 1000.0, 1.0..=LARGE;
+        /// An owning client takes a correction beyond this error, in metres.
+        correction_distance: f64 = 0.02, 0.0..=1000.0;
+        /// The time constant with which a correction shows, in seconds.
+        network_smoothing_time: f64 = 0.1, 0.0..=10.0;
+        /// A larger correction is a teleport, in metres.
+        max_smoothing_distance: f64 = 2.5, 0.0..=LARGE;
+    }
+}
+
+settings! {
+    /// A part of a montage, which lasts until the next begins.
+    pub struct Section {
+        /// What it is called.
+        name: String = String::new();
+        /// Its start, in seconds into the clip.
+        time: f64 = 0.0, 0.0..=LARGE;
+        /// The section that plays after it. Empty means the next in order.
+        next: String = String::new();
+    }
+}
+
+impl Section {
+    /// A section that leads to the next in order.
+    pub fn new(name: impl Into<String>, time: f64) -> Self {
+        Self { name: name.into(), time, ..Self::default() }
+    }
+}
+
+settings! {
+    /// A clip that plays once over the base clip.
+    pub struct MontageSettings {
+        /// What it is played by. Empty means the clip's name.
+        name: String = String::new();
+        /// The clip's name.
+        clip: String = String::new();
+        /// Seconds over which it takes over the pose.
+        blend_in: f64 = 0.25, 0.0..=1000.0;
+        /// Seconds before its end, or after it is stopped, over which it hands the pose back.
+        blend_out: f64 = 0.25, 0.0..=1000.0;
+        /// Whether it moves the root, to the exclusion of everything else.
+        root_motion: bool = true;
+        /// Its parts in order, as `{ name = "loop", time = 0.4, next = "loop" }`. It starts with
+        /// the first.
+        sections: Vec<Section> = Vec::new();
+    }
+}
+
+impl MontageSettings {
+    /// A montage of a whole clip, with every other setting at its default.
+    pub fn new(clip: impl Into<String>) -> Self {
+        Self { clip: clip.into(), ..Self::default() }
+    }
+
+    pub(crate) fn label(&self) -> &str {
+        if self.name.is_empty() { &self.clip } else { &self.name }
+    }
+
+    pub(crate) fn find_section(&self, name: &str) -> Result<usize> {
+        find_name("section", name, self.sections.iter().map(|section| section.name.as_str()))
+    }
+}
+
+settings! {
+    /// How the points of a trajectory table become walking characters.
+    pub struct TrajectorySettings {
+        /// The clips to choose from by speed. Empty means those named idle, walk and run, or
+        /// else all.
+        clips: Vec<String> = Vec::new();
+        /// Seconds of crossfade from one to another.
+        fade: f64 = 0.25, 0.0..=10.0;
+        /// A slower agent stands and keeps its heading, in m/s.
+        standing_speed: f64 = 0.15, 0.0..=100.0;
+        /// How fast the heading follows, per second. 0 means no smoothing.
+        heading_smoothing_rate: f64 = 8.0, 0.0..=LARGE;
+    }
+}

@@ -1,0 +1,137 @@
+//! Characters walk on a ground, fall off it, and know how far below it is.
+
+mod support;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use afterswing::{Ground, HeightField, Plane, Play, Root, Teleport};
+use support::walker::*;
+use support::*;
+
+fn on(ground: impl Ground + 'static, changes: &str, clip: usize) -> Walker {
+    let changes = format!("signals.enable_motion_signals = true; {changes}");
+    let mut walker = Walker::new(&changes, Play::clip(clip));
+    walker.crowd.set_ground(Some(Arc::new(ground)));
+    walker
+}
+
+fn distance(walker: &Walker) -> f64 {
+    walker.crowd.movement(walker.id).unwrap().ground_distance.unwrap()
+}
+
+fn dropped(height: f64, ground: impl Ground + 'static, changes: &str) -> Walker {
+    let mut walker = on(ground, changes, STAND);
+    let root = Root::new([0.0, height, 0.0], 0.0);
+    walker.crowd.teleport(walker.id, root, Teleport::ResetHistory).unwrap();
+    walker
+}
+
+/// Level up to z = 1, and that much lower from there on.
+struct Ledge(f64);
+
+impl Ground for Ledge {
+    fn heights(&self, points: &[[f64; 3]], heights: &mut [f64]) {
+        for (point, height) in points.iter().zip(heights) {
+            *height = if point[2] > 1.0 { -self.0 } else { 0.0 };
+        }
+    }
+}
+
+#[test]
+fn a_walker_follows_slopes_and_height_fields_at_distance_0() {
+    for slope in [0.5, -0.9] {
+        let mut walker = on(Plane::new([0.0; 3], [0.0, 1.0, -slope]).unwrap(), "", WALK);
+        assert_at(walker.run(2.0), [0.0, 2.0 * slope, 2.0], 1e-5);
+        assert_eq!((distance(&walker), walker.log.count("")), (0.0, 0));
+    }
+    let hills = HeightField::new([-1.0, 0.0], 2.0, 2, vec![0.0, 0.0, 1.0, 0.0, 0.0, 0.4]).unwrap();
+    let mut walker = on(hills, "", WALK);
+    for height in [0.25, 0.5, 0.35] {
+        assert_near(walker.run(1.0).y, height, 1e-5);
+    }
+    walker.run(1.5);
+    assert_eq!(distance(&walker), 1000.0, "there is nothing beyond its edge");
+    assert_eq!(Walker::standing("").crowd.movement(walker.id).unwrap().ground_distance, None);
+}
+
+#[test]
+fn a_step_is_walked_down_and_a_ledge_is_fallen_off() {
+    for (drop, changes, falls) in
+        [(0.4, "", false), (0.4, "movement.max_step_height = 0.2", true), (3.0, "", true)]
+    {
+        let mut walker = on(Ledge(drop), changes, WALK);
+        walker.run(1.1);
+        assert_eq!(walker.crowd.movement(walker.id).unwrap().falling, falls);
+        // In the air it keeps its speed, whatever it plays.
+        walker.crowd.play(walker.id, Play::clip(if falls { STAND } else { WALK })).unwrap();
+        assert_near(walker.run(0.1).z, 1.2, 1e-5);
+        assert_eq!((walker.run(2.0).y, distance(&walker)), (-drop, 0.0));
+        assert_eq!(walker.log.count("Motion.VerticalImpact"), usize::from(drop > 1.0));
+    }
+}
+
+#[test]
+fn a_fall_is_exact_at_any_rate_up_to_its_terminal_velocity() {
+    for rate in [15, 60, 240] {
+        let changes =
+            format!("{}; movement.gravity = 4; movement.terminal_velocity = 8", at_rate(rate));
+        let mut walker = on(Plane::level(0.0), &changes, STAND);
+        walker.run(0.2);
+        walker.crowd.set_velocity(walker.id, [1.0, 6.0, 0.0]).unwrap();
+        assert_at(walker.run(1.0), [1.0, 4.0, 0.0], 1e-9);
+        assert_at(walker.run(3.0), [4.0, 0.0, 0.0], 1e-9);
+        assert_near(walker.log.only("Motion.VerticalImpact").magnitude, 2.5 / 8.5, 0.05);
+        assert_near(walker.log.only("Motion.JumpStart").time, 0.2, 0.01 + 1.0 / f64::from(rate));
+        let mut walker = dropped(100.0, Plane::level(0.0), &changes);
+        walker.run(3.0);
+        assert_at(walker.velocity(), [0.0, -8.0, 0.0], 1e-9);
+    }
+}
+
+#[test]
+fn a_falling_character_keeps_its_vertical_velocity_under_a_montage() {
+    let changes = "montage = [{ clip = 'turn' }]; root_motion.extract_height = true";
+    let [mut plain, mut turning] = [(); 2].map(|()| dropped(50.0, Plane::level(0.0), changes));
+    assert_eq!(plain.run(0.5), turning.run(0.5));
+    turning.crowd.play_montage(turning.id, "turn", 1.0).unwrap();
+    assert_at(turning.run(1.0) - plain.run(1.0), [1.0, 0.0, 1.0], 1e-5);
+}
+
+struct Counted(Arc<AtomicUsize>);
+
+impl Ground for Counted {
+    fn heights(&self, points: &[[f64; 3]], heights: &mut [f64]) {
+        self.0.fetch_add(points.len(), Ordering::Relaxed);
+        heights.fill(0.0);
+    }
+}
+
+#[test]
+fn queries_in_the_air_are_throttled_and_the_distance_holds_between_them() {
+    for (changes, expected) in [("", 30), ("movement.ground_trace_interval = 0.1", 10)] {
+        let queries = Arc::new(AtomicUsize::new(0));
+        let mut walker =
+            dropped(20.0, Counted(queries.clone()), &format!("{}; {changes}", at_rate(240)));
+        let mut distances =
+            Vec::from_iter((0..240).map(|_| (walker.run(1e-3).y, distance(&walker))));
+        distances.dedup_by_key(|(_, distance)| *distance);
+        assert_eq!([queries.load(Ordering::Relaxed), distances.len()], [expected; 2]);
+        assert!(distances.iter().all(|(height, distance)| height == distance));
+        assert!((0..400).all(|_| walker.run(1e-3).y >= 0.0), "a landing does not wait");
+    }
+    let mut walker = dropped(20.0, Plane::level(0.0), "movement.max_ground_trace_distance = 5");
+    walker.run(0.1);
+    assert_eq!(distance(&walker), 5.0);
+}
+
+#[test]
+fn bad_grounds_are_refused_and_bad_answers_are_no_ground() {
+    assert_fails(Plane::new([0.0; 3], [1.0, 0.0, 0.0]), &["upward"]);
+    assert_fails(HeightField::new([0.0; 2], 1.0, 3, vec![0.0; 4]), &["4 heights", "rows of 3"]);
+    assert_fails(HeightField::new([0.0; 2], 0.0, 2, vec![0.0; 4]), &["spacing"]);
+    for height in [f64::NAN, f64::INFINITY, 1e300] {
+        let mut walker = on(Plane::level(height), "", WALK);
+        assert!((-6.0..-4.0).contains(&walker.run(1.0).y));
+    }
+}
