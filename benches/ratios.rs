@@ -41,9 +41,21 @@ const COMPARISONS: &[Comparison] = &[
         [standard(), (Scene::with(&config, CHARACTERS).steady(), 1)]
     }),
     ("steered, grounded and warped / standard", || [(Scene::steered().steady(), 1), standard()]),
+    ("an overlay on everyone / standard", || [(with_items(true), 1), standard()]),
+    ("items that nobody holds / standard", || [(with_items(false), 1), standard()]),
     ("at rest / in motion", || [(Scene::standard().frozen().steady(), 1), standard()]),
     ("stalled reader / none", || [(with_stalled_reader(), 1), standard()]),
 ];
+
+/// It also checks that no step resolves a held pose.
+fn with_items(held: bool) -> Stepper {
+    let mut scene = Scene::with_items(held);
+    let resolutions = scene.crowd.held_pose_resolutions();
+    Box::new(move || {
+        scene.director.step(&mut scene.crowd).unwrap();
+        assert_eq!(scene.crowd.held_pose_resolutions(), resolutions);
+    })
+}
 
 /// Every step runs while a reader is in the middle of a frame.
 fn with_stalled_reader() -> Stepper {

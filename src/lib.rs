@@ -29,6 +29,7 @@ compile_error!("frames are mapped as little-endian data");
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/locomotion.md")]
+#[doc = include_str!("../docs/character-state.md")]
 struct Manual;
 
 mod bake;
@@ -55,8 +56,9 @@ mod trajectories;
 pub use bake::{Baked, bake};
 pub use crowd::{
     ActionMark, Advance, CharacterId, Crowd, Detail, Event, Finish, Flags, Frame, Ground,
-    HeightField, MontagePosition, Move, Movement, MovementState, Owner, Phase, Plane, Play, Proxy,
-    Schema, Simd, Source, SourceId, Spawn, Teleport, Warp,
+    HeightField, MontagePosition, Move, Movement, MovementState, Owner, Phase, Plane, Play,
+    Presentation, Property, Proxy, Request, Schema, Simd, Source, SourceId, Spawn, TagLookup,
+    TagSource, Teleport, Warp,
 };
 pub use error::{Error, Result};
 pub use feed::{FeedFrame, FeedReader, FeedView, Shared, WriterState};

@@ -10,15 +10,18 @@ use support::*;
 
 /// Every numeric key with its allowed range, from the settings page.
 fn documented_ranges() -> Vec<(String, String, f64, f64)> {
-    let (mut table, mut ranges) = ("", Vec::new());
+    let (mut table, mut ranges) = (Vec::new(), Vec::new());
     for line in include_str!("../docs/settings.md").lines() {
-        table = line.strip_prefix("## `").map_or(table, |rest| rest.trim_end_matches('`'));
+        if let Some((level, header)) = line.trim_end_matches('`').split_once("# `") {
+            table.truncate(level.len() - 1);
+            table.push(header);
+        }
         let cells: Vec<_> = line.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
         let [_, key, _, allowed, ..] = cells[..] else { continue };
         let at_least = allowed.strip_prefix("at least ").map(|min| (min, "1e6"));
         let ends = at_least.or(allowed.split_once(" to "));
         if let Some((Ok(min), Ok(max))) = ends.map(|(min, max)| (min.parse(), max.parse())) {
-            ranges.push((table.to_owned(), key.to_owned(), min, max));
+            ranges.push((table.join("\n"), key.to_owned(), min, max));
         }
     }
     ranges
@@ -92,7 +95,9 @@ fn a_config_reads_the_same_in_any_encoding_and_with_any_line_ends() {
 /// A key that no test names is likely to be parsed and ignored.
 #[test]
 fn every_key_is_named_in_a_test() {
-    let tests = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests")).unwrap();
+    let folder =
+        |name| std::fs::read_dir(format!("{}/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let tests = ["tests", "tests/character_state"].into_iter().flat_map(folder);
     let text = String::from_iter(tests.flat_map(|it| std::fs::read_to_string(it.unwrap().path())));
     let words: HashSet<_> = text.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
     let rows = include_str!("../docs/settings.md").lines().filter_map(|it| it.strip_prefix("| `"));

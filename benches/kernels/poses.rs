@@ -1,7 +1,9 @@
 //! Making and publishing a pose.
 
+use afterswing_kernels::bend::{Bend, Pivot};
 use afterswing_kernels::blend::Blend;
 use afterswing_kernels::model_space::{Joint, ModelSpace};
+use afterswing_kernels::overlay::{Cover, Overlay};
 use afterswing_kernels::publish::Publish;
 use afterswing_kernels::sample::Sample;
 use afterswing_kernels::skinning::Skinning;
@@ -46,6 +48,19 @@ pub fn poses(group: &mut Group, isa: Isa) {
     let (joints, scale) = (&Vec::from_iter((0..JOINTS as u16).map(joint)), &Column::splat(1.0));
     group.bench_function("model_space", |bencher| {
         bencher.iter(|| ModelSpace { joints, scale, pose: &mut local }.run(isa))
+    });
+    let (masks, mut cover) = (&[vec![1.0; JOINTS], vec![0.5; JOINTS]], Cover::default());
+    (0..LANES).for_each(|lane| cover.set(lane, 0.3, lane % 2));
+    group.bench_function("overlay", |bencher| {
+        let (covers, whole) = (&[cover], LaneSet::NONE);
+        bencher.iter(|| {
+            Overlay { joints, masks, covers, whole, layer: &other, pose: &mut local }.run(isa)
+        })
+    });
+    let pivots = &[Pivot { joint: 0, parent: None, share: 1.0, joints: (0..JOINTS).collect() }];
+    let (changes, axis) = (&mut [Default::default()], [0.0, 1.0, 0.0]);
+    group.bench_function("bend", |bencher| {
+        bencher.iter(|| Bend { pivots, axis, angle: share, changes, pose: &mut local }.run(isa))
     });
     let (inverse_binds, matrices) =
         (&[IDENTITY; JOINTS], &mut vec![[Column::default(); 12]; JOINTS]);

@@ -15,12 +15,21 @@ use reference::{Clips, Hints, Joint, Model, Place, Player};
 
 pub const CHARACTERS: usize = 10_000;
 
+const ITEMS: &str = "
+overlay.mask = [{ bone = 'Spine1' }]
+overlay.spine = [{ bone = 'Spine1' }, { bone = 'Spine2' }, { bone = 'Spine3' }]
+item = [
+    { name = 'left', fallback_held_pose_animation = 'wave', mask = [{ bone = 'Spine1', weight = 0 }, { bone = 'LeftCollar' }] },
+    { name = 'right', fallback_held_pose_animation = 'run', mask = [{ bone = 'Spine1', weight = 0 }, { bone = 'RightCollar' }] },
+    { name = 'both', fallback_held_pose_animation = 'idle' },
+]";
+
 pub type Stepper = Box<dyn FnMut() + Send>;
 
 /// The standard scene, publishing to a feed in shared memory.
 pub struct Scene {
     pub crowd: Crowd,
-    director: Director,
+    pub director: Director,
 }
 
 impl Scene {
@@ -68,6 +77,19 @@ impl Scene {
         for id in Vec::from_iter(scene.crowd.ids()) {
             scene.crowd.set_velocity(id, [1.0, 0.0, 1.0]).unwrap();
             scene.crowd.set_heading(id, (id.row() % 80) as f64 - 40.0).unwrap();
+        }
+        scene
+    }
+
+    /// Three items are configured. If they are `held`, every character has one and looks up or down.
+    pub fn with_items(held: bool) -> Self {
+        let items = Config::from_toml(ITEMS).unwrap();
+        let mut config = scene::standard_config();
+        (config.tags, config.overlay, config.item) = (items.tags, items.overlay, items.item);
+        let mut scene = Self::with(&config, CHARACTERS);
+        for id in Vec::from_iter(scene.crowd.ids().filter(|_| held)) {
+            scene.crowd.set_item(id, Some(["left", "right", "both"][id.row() % 3])).unwrap();
+            scene.crowd.set_aim_pitch(id, (id.row() % 90) as f64 - 44.5).unwrap();
         }
         scene
     }

@@ -25,6 +25,11 @@ impl Cover {
         group.1.insert_if(lane, true);
     }
 
+    /// Whether no lane has been given a weight.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
     #[inline(always)]
     fn at<S: Simd>(&self, simd: S, masks: &[Vec<f32>], joint: usize) -> F32<S> {
         let mut masked = simd.splat(0.0);

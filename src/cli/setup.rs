@@ -129,10 +129,7 @@ impl SettingsArgs {
         self.set.iter().try_for_each(|(key, value)| draft.set(key, value))?;
         if self.no_secondary {
             draft.resolve()?;
-            draft.0.retain(|table, _| {
-                ["simulation", "root_motion", "movement", "warp", "trajectories", "output"]
-                    .contains(&table)
-            });
+            draft.0.retain(|table, _| !SECONDARY.contains(&table));
         }
         Ok(draft)
     }

@@ -5,6 +5,7 @@ use std::num::NonZeroU64;
 use serde::{Deserialize, Serialize};
 
 use super::cues::{Boundary, Sent};
+use super::held::Held;
 use super::movement::{Body, Montages, Sources, VisibleError};
 use super::plan::Plan;
 use super::playback::{Playback, Stride};
@@ -112,6 +113,7 @@ pub(super) struct Character {
     /// Whether it is between the start and the end of a marked action.
     pub in_window: bool,
     pub controls: Option<Box<Controls>>,
+    pub held: Option<Box<Held>>,
     /// While it sleeps: how many slots of the ring do not show it yet.
     #[serde(skip)]
     pub unpublished: u8,
@@ -130,6 +132,7 @@ impl Character {
             pending: Pending { fresh: true, seated: true, ..Pending::default() },
             in_window: false,
             controls: None,
+            held: None,
             unpublished: 0,
         }
     }
@@ -184,6 +187,9 @@ impl Character {
 
     /// Gives newly supplied samples the time of the frame's end.
     pub fn stamp(&mut self, now: f64, settings: &SimulationSettings) {
+        if let Some(pose) = self.held.as_mut().and_then(|held| held.custom.as_mut()) {
+            pose.stamp(now, settings);
+        }
         let Some(controls) = &mut self.controls else { return };
         if let Some(root) = &mut controls.root {
             root.stamp(now, settings);

@@ -29,6 +29,8 @@ pub(super) struct Clock {
     pub backlog: f64,
     /// Steps run.
     pub steps: u64,
+    /// Frames begun.
+    pub frames: u64,
 }
 
 impl Clock {
@@ -50,7 +52,7 @@ impl Clock {
     }
 
     pub fn is_plausible(&self) -> bool {
-        self.now.is_finite() && self.backlog.abs() < 2.0 && self.steps < 1 << 62
+        self.now.is_finite() && self.backlog.abs() < 2.0 && self.steps.max(self.frames) < 1 << 62
     }
 
     /// Consumes one step, and returns its number and the time at which it ends.

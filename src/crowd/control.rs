@@ -29,6 +29,7 @@ impl Crowd {
     pub fn despawn(&mut self, id: CharacterId) -> Result<()> {
         self.roster.remove(id)?;
         self.publisher.vacate(id.row());
+        self.update_properties(id);
         Ok(())
     }
 
@@ -159,10 +160,7 @@ impl Crowd {
         self.check_all(ids, poses.chunks(joints), SuppliedPose::check)?;
         let now = self.clock.now;
         for (&id, pose) in ids.iter().zip(poses.chunks(joints)) {
-            match &mut self.touch(id)?.controls_mut().pose {
-                Some(supplied) => supplied.push(pose, now),
-                none => *none = Some(SuppliedPose::new(pose, now)),
-            }
+            SuppliedPose::supply(&mut self.touch(id)?.controls_mut().pose, pose, now);
             self.unstamped.push(id);
         }
         Ok(())

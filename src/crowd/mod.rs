@@ -4,6 +4,7 @@ mod character;
 mod clock;
 mod control;
 mod cues;
+mod held;
 mod id;
 mod layers;
 mod movement;
@@ -27,6 +28,7 @@ use afterswing_kernels::{Isa, LANES};
 pub use character::{Detail, Spawn, Teleport};
 pub use clock::Advance;
 pub use cues::{ActionMark, Phase};
+pub use held::{Presentation, Property, Request, TagLookup, TagSource};
 pub use id::CharacterId;
 pub use movement::{
     Finish, Ground, HeightField, MontagePosition, Move, Movement, MovementState, Owner, Plane,
@@ -42,6 +44,7 @@ use crate::settings::Config;
 use crate::{Error, Result, Rig, Root, Transform, memory};
 use character::Character;
 use clock::Clock;
+use held::Bindings;
 use output::{Publisher, Ring, SlotLayout};
 use plan::Plan;
 use roster::{Blocks, Roster};
@@ -69,6 +72,8 @@ pub struct Crowd {
     moves: Vec<Move>,
     /// Whether any character has had a label.
     has_labels: bool,
+    bindings: Bindings,
+    resolutions: u64,
     /// One for each thread of the largest pool so far.
     scratch: Vec<Mutex<Scratch>>,
     /// What the latest call to `advance` or `step` raised, and how many more it dropped.
@@ -104,6 +109,8 @@ impl Crowd {
             unstamped: Vec::new(),
             moves: Vec::new(),
             has_labels: false,
+            bindings: Bindings::default(),
+            resolutions: 0,
             scratch: Vec::new(),
             events: Vec::with_capacity(max_events),
             events_dropped: 0,
@@ -244,7 +251,9 @@ impl Crowd {
 }
 
 fn bytes_per_character(plan: &Plan) -> usize {
-    plan.state.columns() * size_of::<f32>() + size_of::<Option<Character>>() + roster::ROW_BYTES
+    (plan.state.columns() + plan.tags.properties.len()) * size_of::<f32>()
+        + size_of::<Option<Character>>()
+        + roster::ROW_BYTES
 }
 
 impl fmt::Debug for Crowd {

@@ -10,7 +10,7 @@ use super::character::{Character, Controls};
 use super::clock::Clock;
 use super::control::checked_scale;
 use super::roster::Roster;
-use super::supplied::{Place, SuppliedPose};
+use super::supplied::Place;
 use super::{CharacterId, Crowd, Detail, Event};
 use crate::settings::Config;
 use crate::{Error, Result};
@@ -83,6 +83,9 @@ impl Crowd {
         let freed = self.roster.free_rows().iter().map(|&row| row as usize);
         freed.chain(self.roster.rows_used()..rows_used).for_each(|row| self.publisher.vacate(row));
         self.roster.ids().for_each(|id| self.publisher.occupy(id.row()));
+        self.publisher.properties.fill(0.0);
+        Vec::from_iter(self.ids()).into_iter().for_each(|id| self.update_properties(id));
+        self.rebind_tags();
         self.republish_sleepers();
         Ok(())
     }
@@ -136,12 +139,11 @@ impl Crowd {
     /// Whether a step could run this character. A checksum shows only that nothing changed since.
     fn can_hold(&self, character: &Character) -> bool {
         let moves = |it: &Controls| it.montages.is_sound(&self.plan) && it.sources.is_sound();
-        let row_len = SuppliedPose::row_len(self.rig().skeleton().len());
-        let fits = |pose: &SuppliedPose| [pose.previous.len(), pose.latest.len()] == [row_len; 2];
         character.playback.is_sound(self.rig())
             && character.body.is_sound()
             && character.controls.as_deref().is_none_or(moves)
-            && character.supplied_pose().is_none_or(fits)
+            && character.supplied_pose().is_none_or(|pose| pose.fits(self.rig()))
+            && character.held.as_ref().is_none_or(|held| held.is_sound(&self.plan))
             && checked_scale(character.scale).is_ok()
             && Place::checked(&character.root.to_root()).is_ok()
     }

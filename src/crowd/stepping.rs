@@ -101,6 +101,8 @@ impl Crowd {
     }
 
     fn begin_frame(&mut self) {
+        self.clock.frames += 1;
+        self.follow_tag_sources();
         self.events.clear();
         self.events_dropped = 0;
         for id in self.unstamped.drain(..) {
@@ -132,7 +134,8 @@ impl Crowd {
         let small = self.is_small();
         let published = number.is_multiple_of(self.plan.config.output.every_nth_step.into());
         let output = published.then(|| self.publisher.open());
-        let step = Step { plan: &self.plan, isa: self.simd.1, number, time, after_gap, output };
+        let (isa, frame) = (self.simd.1, self.clock.frames);
+        let step = Step { plan: &self.plan, isa, number, frame, time, after_gap, output };
 
         let scratch = &self.scratch;
         let run = |detail: Detail, seats: &mut Seats, columns: &mut [Column]| {

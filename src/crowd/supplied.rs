@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::require;
 use crate::math::Planar;
 use crate::settings::SimulationSettings;
-use crate::{Error, Result, Root, Transform};
+use crate::{Error, Result, Rig, Root, Transform};
 
 /// Metres from the origin within which f64 still resolves a tenth of a millimetre.
 pub(super) const MAX_DISTANCE: f64 = 1e11;
@@ -157,18 +157,30 @@ impl SuppliedPose {
         }
     }
 
-    pub fn row_len(joints: usize) -> usize {
+    pub fn fits(&self, rig: &Rig) -> bool {
+        [self.previous.len(), self.latest.len()] == [Self::row_len(rig.skeleton().len()); 2]
+    }
+
+    /// Pushes a pose, which may be the first.
+    pub fn supply(slot: &mut Option<Self>, pose: &[Transform], now: f64) {
+        match slot {
+            Some(supplied) => supplied.push(pose, now),
+            None => *slot = Some(Self::new(pose, now)),
+        }
+    }
+
+    fn row_len(joints: usize) -> usize {
         (joints * size_of::<Transform>()).div_ceil(LANES * size_of::<f32>())
     }
 
-    pub fn new(pose: &[Transform], now: f64) -> Self {
+    fn new(pose: &[Transform], now: f64) -> Self {
         let mut row = vec![Column::default(); Self::row_len(pose.len())];
         bytemuck::cast_slice_mut(&mut row)[..pose.len()].copy_from_slice(pose);
         let times = Times { previous: now, latest: None };
         Self { previous: row.clone(), latest: row, times, last_heard: None }
     }
 
-    pub fn push(&mut self, pose: &[Transform], now: f64) {
+    fn push(&mut self, pose: &[Transform], now: f64) {
         if self.times.latest.is_some() {
             std::mem::swap(&mut self.previous, &mut self.latest);
             self.last_heard = self.times.latest;

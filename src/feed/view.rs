@@ -121,6 +121,11 @@ impl<'a> FeedView<'a> {
         self.channel(Channel::Skinning)
     }
 
+    /// See [`Frame::properties`].
+    pub fn properties(&self) -> Shared<'a, f32> {
+        self.channel(Channel::Property)
+    }
+
     /// The events since the frame before.
     pub fn events(&self) -> Shared<'a, Event> {
         let all = self.array(self.layout().events.clone());

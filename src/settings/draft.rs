@@ -62,7 +62,13 @@ fn wrong_type(error: toml::de::Error) -> Error {
     let key =
         text.rsplit_once("in `").map_or("config", |(_, key)| key.trim_end().trim_matches('`'));
     let problem = error.message().replace("map, expected a sequence", "write it as [[a list]]");
-    Error::setting(key, problem.replace("f64", "a number").replace("u32", "a whole number"))
+    Error::setting(
+        key,
+        problem
+            .replace("f64", "a number")
+            .replace("u32", "a whole number")
+            .replace("i32", "a whole number"),
+    )
 }
 
 #[cfg(feature = "cli")]

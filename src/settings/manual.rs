@@ -19,6 +19,18 @@ fn row(key: &Key, default: Option<&Value>) -> String {
     format!("| `{}` | {default} | {allowed} |{} |\n", key.name, key.doc)
 }
 
+/// The keys of a list of tables inside a table, if `inner` is one.
+fn inner_table(outer: &Key, inner: &Key) -> Option<String> {
+    let (outer_name, name) = (outer.name, inner.name);
+    let is_list = Config::default().to_table()[outer_name].is_array();
+    let header = if is_list { format!("[[{outer_name}]]") } else { format!("[{outer_name}]") };
+    let empty = (!inner.keys.is_empty()).then(|| format!("{header}\n{name} = [{{}}]"))?;
+    let table = toml::from_str::<Config>(&empty).unwrap().to_table();
+    let defaults = &table[outer_name].get(0).unwrap_or(&table[outer_name])[name][0];
+    let rows: String = inner.keys.iter().map(|key| row(key, defaults.get(key.name))).collect();
+    Some(format!("\n### `[[{outer_name}.{name}]]`\n\n{HEAD}\n{rows}"))
+}
+
 fn tables() -> String {
     let defaults = Config::with_one_of_each().to_table();
     let table = |key: &Key| {
@@ -30,7 +42,8 @@ fn tables() -> String {
             table => (format!("[{}]", key.name), table),
         };
         let rows: String = key.keys.iter().map(|key| row(key, defaults.get(key.name))).collect();
-        format!("\n## `{header}`\n\n{}\n\n{HEAD}\n{rows}", key.doc.trim())
+        let inner: String = key.keys.iter().filter_map(|inner| inner_table(key, inner)).collect();
+        format!("\n## `{header}`\n\n{}\n\n{HEAD}\n{rows}{inner}", key.doc.trim())
     };
     Config::KEYS.iter().map(table).collect()
 }

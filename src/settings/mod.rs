@@ -17,6 +17,7 @@ mod curve;
 mod draft;
 mod follow_through;
 mod guess;
+mod held;
 #[cfg(test)]
 mod manual;
 mod movement;
@@ -40,6 +41,10 @@ pub(crate) use draft::Draft;
 pub use follow_through::{
     BufferSpace, CompositionMode, DriverMode, FollowThroughSettings, HistorySource, SafetyMode,
     SingleSegmentMode,
+};
+pub use held::{
+    HeldPoseEntry, HeldPoseRule, ItemSettings, OverlayMode, OverlaySettings, PresentationSettings,
+    PropertyKind, PropertySettings, TagSettings, WeightedBone,
 };
 pub use movement::{
     MontageSettings, MovementSettings, RootLock, RootMotionSettings, Section, TrajectorySettings,
@@ -77,6 +82,10 @@ settings! {
         warp: WarpSettings = WarpSettings::default();
         /// How the points of a trajectory table become walking characters.
         trajectories: TrajectorySettings = TrajectorySettings::default();
+        /// The tags that characters can have.
+        tags: TagSettings = TagSettings::default();
+        /// Where held poses show, and how view pitch bends the spine.
+        overlay: OverlaySettings = OverlaySettings::default();
         /// What goes into frames, feeds and recordings.
         output: OutputSettings = OutputSettings::default();
         /// A part of the body whose motion is measured.
@@ -93,6 +102,10 @@ settings! {
         authored_timing: Vec<AuthoredTimingSettings> = Vec::new();
         /// A clip that plays once over the base clip.
         montage: Vec<MontageSettings> = Vec::new();
+        /// A value that follows a tag's count, which includes its descendants'.
+        property: Vec<PropertySettings> = Vec::new();
+        /// Something that a character can hold, and the poses for holding it.
+        item: Vec<ItemSettings> = Vec::new();
     }
     shorthands {
         /// Thresholds for game characters, which are the defaults, or for captured people.
@@ -133,6 +146,8 @@ impl Config {
         self.signals.check()?;
         self.phase.check()?;
         self.warp.check()?;
+        check_unique("property", self.property.iter().map(|it| it.name.as_str()))?;
+        check_unique("item", self.item.iter().map(|it| it.name.as_str()))?;
         check_unique("montage", self.montage.iter().map(MontageSettings::label))?;
         check_each("montage", &self.montage, |montage, table| {
             check_unique(&format!("{table}.sections"), montage.sections.iter().map(|it| &*it.name))
@@ -180,6 +195,8 @@ impl Config {
             collider: vec![Default::default()],
             response: vec![Default::default()],
             authored_timing: vec![Default::default()],
+            property: vec![Default::default()],
+            item: vec![Default::default()],
             montage: vec![Default::default()],
             ..Self::default()
         }

@@ -19,6 +19,8 @@ choices! {
         Flags = "flags",
         /// Each joint's row-major 3×4 matrix from the rest pose to the pose.
         Skinning = "skinning",
+        /// Each `[[property]]`'s value.
+        Property = "property",
     }
 }
 

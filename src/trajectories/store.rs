@@ -118,6 +118,7 @@ pub(super) struct Sorter {
 impl Sorter {
     pub fn add(&mut self, name: &str, point: Point) -> Result<()> {
         require!(!name.is_empty(), "the id is empty");
+        require!(!name.eq_ignore_ascii_case("total"), "a row of totals is not an agent; remove it");
         // Spreadsheets and data frames write whole numbers as 7.0 or 7,0.
         let whole = name
             .split_once(['.', ','])

@@ -109,7 +109,8 @@ impl<'a> Replay<'a> {
             "character {id} has its root set by the caller; release it first"
         );
         let (root, body, playback) = (state.root, state.body, state.playback.clone());
-        let mut character = Character { root, body, playback, controls: None, ..own.clone() };
+        let mut character =
+            Character { root, body, playback, controls: None, held: None, ..own.clone() };
         let controls = character.controls_mut();
         controls.montages.playing.clone_from(&state.montage);
         controls.sources.clone_from(&state.sources);

@@ -81,6 +81,11 @@ impl<'a> Frame<'a> {
         self.cast(Channel::Skinning)
     }
 
+    /// Every row's properties. A bool is 0 or 1.
+    pub fn properties(&self) -> &'a [f32] {
+        self.cast(Channel::Property)
+    }
+
     /// A hash of all channels, equal for frames with the same bits.
     pub fn checksum(&self) -> u64 {
         self.channels

@@ -58,6 +58,8 @@ pub(in crate::crowd) struct Publisher {
     haunted: Vec<u8>,
     /// The rows for which that is not 0.
     haunted_rows: Vec<u32>,
+    /// Every row's properties, kept up to date as tags change.
+    pub properties: Vec<f32>,
     /// Events since the last frame, and how many more did not fit.
     pub events: Vec<Event>,
     pub events_dropped: u64,
@@ -87,6 +89,7 @@ impl Publisher {
             joints: joints.iter().map(|&joint| skeleton.joints()[joint].name.clone()).collect(),
             parents: joints.iter().map(parent).collect(),
             regions: config.region.iter().map(|region| region.label().to_owned()).collect(),
+            properties: config.property.iter().map(|it| it.name.clone()).collect(),
             event_kinds: config.signals.event_kinds(),
             fixed_rate_hz: config.simulation.fixed_rate_hz,
             every_nth_step: config.output.every_nth_step,
@@ -118,6 +121,7 @@ impl Publisher {
             frames: 0,
             haunted: vec![0; schema.characters],
             haunted_rows: Vec::new(),
+            properties: vec![0.0; schema.characters * schema.properties.len()],
             events: Vec::with_capacity(layout.max_events()),
             events_dropped: 0,
             schema,
@@ -177,9 +181,12 @@ impl Publisher {
         (RowWriter::new(body, &self.layout, rows), &self.selection)
     }
 
-    /// Adds the step's number and the events, and declares the frame whole.
+    /// Adds the step's number, the properties and the events, and declares the frame whole.
     pub fn close(&mut self, step: u64) {
         let (body, layout) = (self.ring.open(self.frames), &self.layout);
+        if let Some(range) = layout.channels[Channel::Property as usize].clone() {
+            body[range].copy_from_slice(bytemuck::cast_slice(&self.properties));
+        }
         let events: &[u8] = bytemuck::cast_slice(&self.events);
         body[layout.events.clone()][..events.len()].copy_from_slice(events);
         for (range, value) in [

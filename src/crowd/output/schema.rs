@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::settings::Channel;
 
 /// Every channel, in the order of its discriminant.
-pub(crate) const CHANNELS: [Channel; 7] = [
+pub(crate) const CHANNELS: [Channel; 8] = [
     Channel::Pose,
     Channel::Root,
     Channel::Id,
@@ -11,12 +11,13 @@ pub(crate) const CHANNELS: [Channel; 7] = [
     Channel::Stage,
     Channel::Flags,
     Channel::Skinning,
+    Channel::Property,
 ];
 
 /// A channel's element as numpy names it, and its size in bytes.
 pub(crate) fn dtype(channel: Channel) -> (&'static str, usize) {
     match channel {
-        Channel::Pose | Channel::Energy | Channel::Skinning => ("<f4", 4),
+        Channel::Pose | Channel::Energy | Channel::Skinning | Channel::Property => ("<f4", 4),
         Channel::Root => ("<f8", 8),
         Channel::Id => ("<u8", 8),
         Channel::Stage => ("|u1", 1),
@@ -34,6 +35,8 @@ pub struct Schema {
     pub parents: Vec<i32>,
     /// The regions' names.
     pub regions: Vec<String>,
+    /// The properties' names.
+    pub properties: Vec<String>,
     /// The name of each kind of event.
     pub event_kinds: Vec<String>,
     /// Steps per second.
@@ -53,6 +56,7 @@ impl Schema {
             Channel::Root => vec![rows, 7],
             Channel::Id | Channel::Flags => vec![rows],
             Channel::Energy | Channel::Stage => vec![rows, self.regions.len()],
+            Channel::Property => vec![rows, self.properties.len()],
             Channel::Skinning => vec![rows, joints, 3, 4],
         }
     }

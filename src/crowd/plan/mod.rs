@@ -1,12 +1,15 @@
 //! A config resolved against a rig: joint indices, kernel constants and the layout of state.
 
 mod chain;
+mod items;
 mod movement;
 mod phases;
 mod regions;
+mod resolver;
 mod rules;
 mod signals;
 mod spring;
+mod tags;
 mod warp;
 
 use std::sync::Arc;
@@ -15,10 +18,12 @@ use afterswing_kernels::discontinuity::{ErrorLevel, Thresholds};
 use afterswing_kernels::signals::{ActorLimits, RegionLimits};
 
 pub(super) use chain::{ChainPlan, Solver};
+pub(super) use items::{ItemPose, ItemsPlan};
 pub(super) use phases::{PhasesPlan, Scope};
 pub(super) use regions::RegionsPlan;
 pub(super) use rules::{RulePlan, Source};
 pub(super) use spring::SpringPlan;
+pub(super) use tags::{TagSet, TagsPlan};
 pub(super) use warp::WarpPlan;
 
 use super::Ground;
@@ -38,6 +43,8 @@ pub(super) struct Plan {
     pub montages: Vec<MontagePlan>,
     /// For each mask that a layer can have, each joint's weight.
     pub masks: Vec<Vec<f32>>,
+    pub tags: TagsPlan,
+    pub items: ItemsPlan,
     pub warp: Option<WarpPlan>,
     pub thresholds: Thresholds,
     /// The joints of chains and regions.
@@ -93,6 +100,8 @@ impl Plan {
         let chains = builder.chains()?;
         let rules = builder.rules(phases.as_ref())?;
         let (movement, montages) = (builder.movement(), builder.montages()?);
+        let (tags, mut masks) = (TagsPlan::new(config)?, vec![vec![1.0; rig.skeleton().len()]]);
+        let items = builder.items(&tags, &mut masks)?;
         let Builder { watched, kept, mut state, warnings, .. } = builder;
         state.watched = watched.len();
         let thresholds = thresholds(&config.simulation, rig.skeleton().radius());
@@ -103,7 +112,9 @@ impl Plan {
             movement,
             ground: None,
             montages,
-            masks: vec![vec![1.0; rig.skeleton().len()]],
+            masks,
+            tags,
+            items,
             warp: WarpPlan::new(rig.skeleton(), config)?,
             thresholds,
             watched,

@@ -35,6 +35,8 @@ pub(super) struct Step<'a> {
     pub plan: &'a Plan,
     pub isa: Isa,
     pub number: u64,
+    /// The number of the caller's frame that it is part of.
+    pub frame: u64,
     /// When the step ends, on the caller's clock.
     pub time: f64,
     /// Whether the frame before this step was too long to be continuous.
@@ -52,6 +54,10 @@ struct Lanes {
     /// Lanes in a crossfade.
     fading: LaneSet,
     in_montage: LaneSet,
+    /// Lanes that show an overlay; in which that is crossfading; and in which the caller's is in it.
+    holding: LaneSet,
+    regripping: LaneSet,
+    custom: LaneSet,
     /// Lanes that the caller teleported.
     moved: LaneSet,
     /// Lanes for which the caller has supplied anything that lasts.
@@ -63,6 +69,13 @@ struct Lanes {
     breaks: Breaks,
     outcome: Outcome,
     non_finite: LaneSet,
+}
+
+impl Lanes {
+    /// Whether the local pose holds the parts that no clip animates, too.
+    fn need_constants(&self) -> bool {
+        (self.fading | self.supplied | self.custom).any()
+    }
 }
 
 impl Step<'_> {
@@ -82,6 +95,8 @@ impl Step<'_> {
         scratch.stopwatch.lap(Stage::Input);
         self.sample(detail, seats, &lanes, scratch);
         scratch.stopwatch.lap(Stage::Sample);
+        self.overlay(detail, seats, &lanes, scratch);
+        scratch.stopwatch.lap(Stage::Overlay);
         lanes.non_finite = self.to_model_space(&lanes, scratch);
         scratch.stopwatch.lap(Stage::ModelSpace);
 
@@ -99,6 +114,7 @@ impl Step<'_> {
             self.emit_events(seats, &lanes, state, scratch);
             scratch.stopwatch.lap(Stage::Phases);
         }
+        self.pitch_spines(seats, &lanes, scratch);
         self.warp(detail, seats, scratch);
         scratch.stopwatch.lap(Stage::Warp);
         if let Some(state) = &mut state {

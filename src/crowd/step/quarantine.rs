@@ -20,6 +20,7 @@ impl Step<'_> {
         let bad = lanes.non_finite & lanes.occupied;
         let solved = scratch.pose.clone();
         self.sample(detail, seats, lanes, scratch);
+        self.overlay(detail, seats, lanes, scratch);
         let bad_source = self.to_model_space(lanes, scratch);
         let source = std::mem::replace(&mut scratch.pose, solved);
         let rest = self.plan.rig.skeleton().rest_pose();

@@ -33,6 +33,9 @@ impl Step<'_> {
                 }
                 None => (character.root, character.advance(self.time, plan)),
             };
+            if detail != Detail::Asleep {
+                character.advance_overlay(self.frame, plan);
+            }
             starts[lane] = start;
             scratch.taps.set(
                 lane,
@@ -92,6 +95,11 @@ impl Step<'_> {
         if let Some(controls) = &character.controls {
             lanes.controlled.insert_if(lane, true);
             lanes.in_montage.insert_if(lane, controls.montages.layers.len() > 0);
+        }
+        if let Some(held) = character.held.as_ref().filter(|held| held.layers.len() > 0) {
+            lanes.holding.insert_if(lane, true);
+            lanes.regripping.insert_if(lane, held.layers.is_fading());
+            lanes.custom.insert_if(lane, held.layers.shown().any(|(it, _)| it.cursor.is_none()));
         }
         lanes.fading.insert_if(lane, !character.playback.fading.is_empty());
         if let Some(pose) = character.supplied_pose() {

@@ -41,7 +41,7 @@ impl Taps {
 pub(in crate::crowd) struct Scratch {
     pub(super) root: RootStep,
     pub(super) taps: Taps,
-    /// These two have an entry for each depth of layers in the block.
+    /// The passes that blend the block's layers.
     pub(super) covers: Vec<Cover>,
     pub(super) layer_taps: Vec<Taps>,
     pub(super) warp: WarpState,
@@ -80,13 +80,13 @@ impl Scratch {
         }
         let links =
             plan.chains.iter().map(|it| &it.links).chain(plan.springs.iter().map(|it| &it.links));
-        let pivots = plan.warp.iter().map(|warp| warp.pivots.len());
+        let pivots = plan.warp.iter().map(|warp| warp.pivots.len()).chain([plan.items.spine.len()]);
         let longest = links.map(Vec::len).chain(pivots).max().unwrap_or(0);
         let frames = plan.config.follow_through.iter().map(|chain| chain.resolved().num_frames);
         Self {
             root: RootStep::default(),
             taps: Taps::default(),
-            covers: Vec::with_capacity(MAX_FADING + 1),
+            covers: Vec::with_capacity(2 * (MAX_FADING + 1)),
             layer_taps: Vec::with_capacity(MAX_FADING + 1),
             warp: WarpState::default(),
             pose: zeros(plan.rig.skeleton().len() + 1),

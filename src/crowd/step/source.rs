@@ -8,8 +8,6 @@ use afterswing_kernels::{Column, LANES, LaneSet, TransformColumn};
 use super::scratch::Taps;
 use super::{Lanes, Scratch, Seats, Step};
 use crate::crowd::Detail;
-use crate::crowd::character::Character;
-use crate::crowd::layers::Layers;
 use crate::crowd::playback::MAX_FADING;
 use crate::crowd::supplied::SuppliedPose;
 use crate::rig::tracks::Tracks;
@@ -23,24 +21,18 @@ impl Step<'_> {
         lanes: &Lanes,
         scratch: &mut Scratch,
     ) {
-        self.sample_base(detail, seats, lanes, scratch);
-        if lanes.in_montage.any() {
-            self.overlay(seats, lanes.in_montage, montages, lanes, scratch);
-        }
-    }
-
-    fn sample_base(&self, detail: Detail, seats: &Seats, lanes: &Lanes, scratch: &mut Scratch) {
         let Scratch { taps, pose, spare, .. } = scratch;
+        let supplied = || seats.each_ref().map(|seat| seat.as_ref()?.supplied_pose());
         if lanes.supplied == lanes.occupied {
-            return self.sample_supplied(detail, seats, pose);
+            return self.sample_supplied(detail, supplied(), pose);
         }
         self.sample_clips(taps, pose);
-        if (lanes.fading | lanes.supplied).any() {
+        if lanes.need_constants() {
             self.fill_constants(pose);
             self.blend_fades(seats, spare, pose);
         }
         if lanes.supplied.any() {
-            self.sample_supplied(detail, seats, spare);
+            self.sample_supplied(detail, supplied(), spare);
             let share = &Column::splat(1.0);
             Blend { lanes: lanes.supplied, share, other: spare, pose }.run(self.isa);
         }
@@ -49,7 +41,7 @@ impl Step<'_> {
     /// Returns the lanes whose pose is not finite.
     pub(super) fn to_model_space(&self, lanes: &Lanes, scratch: &mut Scratch) -> LaneSet {
         let tracks = self.plan.rig.tracks();
-        let whole = (lanes.fading | lanes.supplied).any();
+        let whole = lanes.need_constants();
         let joints = if whole { &tracks.joints_without_constants } else { &tracks.joints };
         ModelSpace { joints, scale: &scratch.root.scale, pose: &mut scratch.pose }.run(self.isa)
     }
@@ -99,8 +91,12 @@ impl Step<'_> {
         }
     }
 
-    fn sample_supplied(&self, detail: Detail, seats: &Seats, pose: &mut [TransformColumn]) {
-        let supplied = seats.each_ref().map(|seat| seat.as_ref()?.supplied_pose());
+    pub(super) fn sample_supplied(
+        &self,
+        detail: Detail,
+        supplied: [Option<&SuppliedPose>; LANES],
+        pose: &mut [TransformColumn],
+    ) {
         // Lanes without a pose of their own borrow a neighbour's, and their result goes unused.
         let Some(any) = supplied.into_iter().flatten().next() else { return };
         let supplied: [_; LANES] = supplied.map(|pose| pose.unwrap_or(any));
@@ -117,8 +113,4 @@ impl Step<'_> {
         }
         .run(self.isa);
     }
-}
-
-fn montages(character: &Character) -> Option<&Layers> {
-    Some(&character.controls.as_ref()?.montages.layers)
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 pub(super) enum Stage {
     Input,
     Sample,
+    Overlay,
     ModelSpace,
     Discontinuity,
     Smoothing,
@@ -17,9 +18,10 @@ pub(super) enum Stage {
     Publish,
 }
 
-const NAMES: [&str; 11] = [
+const NAMES: [&str; 12] = [
     "input",
     "sample",
+    "overlay",
     "model_space",
     "discontinuity",
     "smoothing",
