@@ -9,20 +9,51 @@ use crate::math::DTransform;
 use crate::rig::timeline::Moment;
 use crate::settings::{Config, OutputSettings};
 use crate::{
-    CharacterId, Crowd, Detail, Play, Result, Rig, Root, Simd, Spawn, Teleport, Transform, files,
-    memory, npy,
+    CharacterId, Crowd, Detail, Play, Result, Rig, Root, Simd, Skeleton, Spawn, Teleport,
+    Transform, files, memory, npy,
 };
+
+/// A loop is played for this many seconds before it is baked, so that its start has a past.
+const WARM_UP: f64 = 8.0;
+
+/// How a clip is baked.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BakeOptions {
+    /// Frames per second, in place of the clip's own.
+    pub rate: Option<f64>,
+    /// Whether the clip is played round and round first, so that it still loops once it is baked.
+    pub looping: bool,
+    /// The instruction set, in place of the widest.
+    pub simd: Option<Simd>,
+}
+
+impl BakeOptions {
+    /// The defaults, at `rate` frames a second.
+    pub fn at_rate(rate: f64) -> Self {
+        Self { rate: Some(rate), ..Self::default() }
+    }
+}
 
 /// A clip with secondary motion, as [`bake`] makes it.
 #[derive(Clone, Debug)]
 pub struct Baked {
+    name: String,
     rate: f64,
     joints: usize,
     transforms: Vec<Transform>,
+    /// The same frames, parent-relative. Top-level joints are relative to `origin`.
+    locals: Vec<Transform>,
+    origin: Vec<Option<DVec3>>,
     warnings: Vec<String>,
 }
 
 impl Baked {
+    /// The clip's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Frames per second.
     pub fn rate(&self) -> f64 {
         self.rate
@@ -45,52 +76,65 @@ impl Baked {
             file.write_all(bytemuck::cast_slice(&self.transforms))
         })
     }
+
+    /// A joint relative to its parent, or to the world.
+    pub(crate) fn local(&self, frame: usize, joint: usize) -> DTransform {
+        let local = self.locals[frame * self.joints + joint].widen();
+        DTransform { position: local.position + self.origin[joint].unwrap_or_default(), ..local }
+    }
+
+    /// A frame in world space, as precise far from the origin as near it.
+    pub(crate) fn world(&self, frame: usize, skeleton: &Skeleton) -> Vec<DTransform> {
+        let mut pose = Vec::from_iter((0..self.joints).map(|joint| self.local(frame, joint)));
+        skeleton.compose(&mut pose);
+        pose
+    }
 }
 
-/// Plays one of a rig's clips once, and returns it with secondary motion at `rate` frames a
-/// second, or at the clip's own rate.
+/// Plays one of a rig's clips once, and returns it with secondary motion.
 ///
 /// The simulation steps at its fixed rate regardless. Frame `k` is the source at exactly
 /// `k / rate`, plus the secondary change interpolated between the steps on either side.
-pub fn bake(rig: &Rig, clip: usize, config: &Config, rate: Option<f64>) -> Result<Baked> {
-    bake_on(Simd::widest(), rig, clip, config, rate)
-}
-
-pub(crate) fn bake_on(
-    simd: Simd,
-    rig: &Rig,
-    clip: usize,
-    config: &Config,
-    rate: Option<f64>,
-) -> Result<Baked> {
+pub fn bake(rig: &Rig, clip: usize, config: &Config, options: &BakeOptions) -> Result<Baked> {
     rig.check_clip(clip)?;
-    let (source, timeline) = (&rig.clips()[clip], &rig.timelines()[clip]);
-    let (rate, joints) = (rate.unwrap_or(source.fps()), source.joints());
+    let (source, timeline, skeleton) = (&rig.clips()[clip], &rig.timelines()[clip], rig.skeleton());
+    let (rate, joints) = (options.rate.unwrap_or(source.fps()), source.joints());
     require!((1e-3..=1e5).contains(&rate), "a rate of {rate} is outside 0.001 to 100000");
     let frames = (source.duration() * rate + 0.001).floor() + 1.0;
-    memory::check_fits(frames * (joints * size_of::<Transform>()) as f64, "the baked clip")?;
+    memory::check_fits(2.0 * frames * (joints * size_of::<Transform>()) as f64, "the baked clip")?;
 
-    let mut simulation = Simulation::new(rig, clip, config)?;
-    simulation.crowd.set_simd(simd)?;
-    let warnings = simulation.crowd.warnings().to_vec();
-    let mut transforms = Vec::with_capacity(frames as usize * joints);
-    let (mut pose, mut later) =
-        (vec![DTransform::IDENTITY; joints], vec![DTransform::IDENTITY; joints]);
+    let loops = options.looping && !timeline.lap_is_cut;
+    let mut simulation = Simulation::new(rig, clip, config, loops, options.simd)?;
+    let origin =
+        skeleton.joints().iter().map(|it| it.parent.is_none().then(|| source.origin().into()));
+    let mut baked = Baked {
+        name: source.name().to_owned(),
+        rate,
+        joints,
+        transforms: Vec::with_capacity(frames as usize * joints),
+        locals: Vec::with_capacity(frames as usize * joints),
+        origin: origin.collect(),
+        warnings: simulation.crowd.warnings().to_vec(),
+    };
+    if loops != options.looping {
+        baked
+            .warnings
+            .push(format!("clip {:?} jumps, so it is not baked as a loop", source.name()));
+    }
+    let mut pose = vec![DTransform::IDENTITY; joints];
     for frame in 0..frames as usize {
         let time = frame as f64 / rate;
-        let moment = timeline.locate(time * source.fps());
-        source.widen_frame(moment.earlier, &mut pose);
-        source.widen_frame(moment.later, &mut later);
-        let share = simulation.reach(time, moment)?;
-        for (joint, local) in pose.iter_mut().enumerate() {
-            let [before, after] = simulation.changes.each_ref().map(|changes| changes[joint]);
-            *local = changed(local.lerp(later[joint], moment.share), before.lerp(after, share));
-        }
-        rig.skeleton().compose(&mut pose);
-        let origin = DTransform::rigid(source.origin().into(), glam::DQuat::IDENTITY);
-        transforms.extend(pose.iter().map(|&joint| Transform::narrow(origin * joint)));
+        rig.sample_source(clip, time, &mut pose);
+        let share = simulation.reach(time, timeline.locate(time * timeline.fps))?;
+        let [before, after] = &simulation.changes;
+        let changes = before.iter().zip(after).map(|(before, &after)| before.lerp(after, share));
+        baked.locals.extend(
+            pose.iter().zip(changes).map(|(&local, it)| Transform::narrow(changed(local, it))),
+        );
+        let world = baked.world(frame, skeleton);
+        baked.transforms.extend(world.into_iter().map(Transform::narrow));
     }
-    Ok(Baked { rate, joints, transforms, warnings })
+    Ok(baked)
 }
 
 /// A change is kept parent-relative, so that interpolating it keeps bone lengths.
@@ -103,6 +147,8 @@ fn changed(local: DTransform, change: DTransform) -> DTransform {
 struct Simulation {
     crowd: Crowd,
     clip: usize,
+    /// The steps that ran before time 0.
+    warm_up: u64,
     solved: CharacterId,
     plain: CharacterId,
     /// Each joint's change at the step before the latest, and at the latest.
@@ -110,16 +156,37 @@ struct Simulation {
 }
 
 impl Simulation {
-    fn new(rig: &Rig, clip: usize, config: &Config) -> Result<Self> {
+    fn new(
+        rig: &Rig,
+        clip: usize,
+        config: &Config,
+        loops: bool,
+        simd: Option<Simd>,
+    ) -> Result<Self> {
         config.validate()?;
         let config = Config { output: OutputSettings::default(), ..config.clone() };
         let mut crowd = Crowd::new(rig, &config, 2)?;
-        let spawn =
-            Spawn::at(authored_root(crowd.rig(), clip, 0.0)).playing(Play::clip(clip).once());
+        crowd.set_simd(simd.unwrap_or_else(Simd::widest))?;
+        let (timeline, rate) = (&rig.timelines()[clip], config.simulation.fixed_rate_hz);
+        let warm_up = if loops { (WARM_UP * rate) as u64 } else { 0 };
+        let [start, end] = [timeline.loop_start, timeline.end].map(|row| row / timeline.fps);
+        // It starts so far back in the loop that the warm-up ends at the clip's time 0.
+        let back = (-(warm_up as f64) / rate - start).rem_euclid((end - start).max(1e-9));
+        let play =
+            if loops { Play::clip(clip).from_time(start + back) } else { Play::clip(clip).once() };
+        let root = authored_root(crowd.rig(), clip, 0.0);
+        let spawn = Spawn::at(root).playing(play);
         let (solved, plain) = (crowd.spawn(spawn)?, crowd.spawn(spawn)?);
         crowd.set_detail(plain, Detail::PoseOnly)?;
         let none = vec![DTransform::IDENTITY; rig.skeleton().len()];
-        Ok(Self { crowd, clip, solved, plain, changes: [none.clone(), none] })
+        let mut simulation =
+            Self { crowd, clip, warm_up, solved, plain, changes: [none.clone(), none] };
+        if loops {
+            (0..warm_up).for_each(|_| simulation.crowd.step());
+            simulation.crowd.teleport(solved, root, Teleport::CarryHistory)?;
+            simulation.measure()?;
+        }
+        Ok(simulation)
     }
 
     /// Steps up to `time`, and returns how far that lies from the earlier change to the later.
@@ -129,7 +196,7 @@ impl Simulation {
         let rig = self.crowd.rig().clone();
         let timeline = &rig.timelines()[self.clip];
         let shot = |steps: u64| timeline.locate(steps as f64 / rate * timeline.fps).shot;
-        for step in self.crowd.steps() + 1..=steps {
+        for step in self.crowd.steps() - self.warm_up + 1..=steps {
             self.crowd.step();
             self.changes.swap(0, 1);
             self.measure()?;

@@ -65,6 +65,12 @@ impl Error {
         move |error| Self::setting(format!("{table}.{key}"), error.to_string())
     }
 
+    /// Blames an argument's error on the file that it came from.
+    #[cfg(feature = "import")]
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        if let Self::Argument(problem) = self { Self::file(path, problem) } else { self }
+    }
+
     pub(crate) fn file(path: &Path, problem: impl ToString) -> Self {
         Self::File { path: path.to_owned(), line: None, problem: problem.to_string() }
     }

@@ -10,7 +10,7 @@ use tempfile::{Builder, NamedTempFile};
 use crate::error::AtPath;
 use crate::{Error, Result};
 
-const MAX_INPUT_BYTES: u64 = 2 << 30;
+pub(crate) const MAX_INPUT_BYTES: u64 = 2 << 30;
 
 pub(crate) fn read_input(path: &Path) -> Result<Vec<u8>> {
     let too_large = || Error::Limit(format!("{}: past the limit of 2 GiB a file", path.display()));

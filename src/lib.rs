@@ -53,7 +53,7 @@ pub mod settings;
 #[cfg(feature = "import")]
 mod trajectories;
 
-pub use bake::{Baked, bake};
+pub use bake::{BakeOptions, Baked, bake};
 pub use crowd::{
     ActionMark, Advance, CharacterId, Crowd, Detail, Event, Finish, Flags, Frame, Ground,
     HeightField, MontagePosition, Move, Movement, MovementState, Owner, Phase, Plane, Play,

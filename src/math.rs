@@ -30,6 +30,17 @@ pub(crate) fn widen_rotation(rotation: [f32; 4]) -> DQuat {
     DQuat::from_array(rotation.map(f64::from))
 }
 
+/// Turns along the shorter arc, at a steady pace.
+pub(crate) fn slerp(from: DQuat, to: DQuat, share: f64) -> DQuat {
+    let turn = from.conjugate() * to;
+    let (axis, sine) = (turn.xyz() * 1f64.copysign(turn.w)).normalize_and_length();
+    if sine > 0.0 {
+        from * turn_about(axis, 2.0 * libm::atan2(sine, turn.w.abs()) * share)
+    } else {
+        from
+    }
+}
+
 /// Rises from 0 to 1 with no slope at either end.
 pub(crate) fn smoothstep(progress: f64) -> f64 {
     let progress = progress.clamp(0.0, 1.0);
@@ -54,6 +65,10 @@ impl DTransform {
     pub fn inverse(self) -> Self {
         let (rotation, scale) = (self.rotation.conjugate(), 1.0 / self.scale);
         Self { position: rotation * -self.position * scale, scale, rotation }
+    }
+
+    pub fn slerp(self, target: Self, share: f64) -> Self {
+        Self { rotation: slerp(self.rotation, target.rotation, share), ..self.lerp(target, share) }
     }
 
     pub fn lerp(self, target: Self, share: f64) -> Self {

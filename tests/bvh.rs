@@ -3,7 +3,7 @@
 mod support;
 
 use afterswing::settings::Config;
-use afterswing::{Asset, ImportOptions, Up, bake};
+use afterswing::{Asset, BakeOptions, ImportOptions, Up, bake};
 use glam::Vec3;
 use proptest::prelude::*;
 use support::*;
@@ -19,8 +19,8 @@ fn positions(hierarchy: &str, row: &str) -> Vec<Vec3> {
     let text = format!("HIERARCHY\n{hierarchy}\nMOTION\nFrames: 1\nFrame Time: 0.1\n{row}\n");
     let mut options = ImportOptions::default();
     (options.unit, options.up) = (Some("m".parse().unwrap()), Some(Up::Y));
-    let rig = Asset::from_bytes(text.as_bytes(), "test.bvh", &options).unwrap().into_rig().unwrap();
-    bake(&rig, 0, &Config::default(), None)
+    let rig = Asset::from_bytes(text.as_bytes(), "test.bvh", &options).unwrap().rig().unwrap();
+    bake(&rig, 0, &Config::default(), &BakeOptions::default())
         .unwrap()
         .frames()
         .next()
@@ -257,7 +257,7 @@ proptest! {
             let at = at.min(bytes.len() - 1);
             bytes.splice(at..=at, text.bytes());
         }
-        let baked = read(bytes).and_then(Asset::into_rig).and_then(|rig| bake(&rig, 0, &Config::guess(rig.skeleton())?, None));
+        let baked = read(bytes).and_then(|it| it.rig()).and_then(|rig| bake(&rig, 0, &Config::guess(rig.skeleton())?, &BakeOptions::default()));
         if let Ok(baked) = baked {
             prop_assert!(baked.frames().all(|frame| bytemuck::cast_slice::<_, f32>(frame).iter().all(|it| it.is_finite())));
         }

@@ -25,7 +25,7 @@ fn position_after(rig: &Rig, rate: f64, seconds: f64, spawn: Spawn) -> DVec3 {
 }
 
 fn walk() -> Rig {
-    Asset::load(WALK_BVH, &ImportOptions::default()).unwrap().into_rig().unwrap()
+    Asset::load(WALK_BVH, &ImportOptions::default()).unwrap().rig().unwrap()
 }
 
 #[test]

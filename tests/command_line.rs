@@ -207,7 +207,7 @@ fn a_failure_names_its_cause_and_leaves_earlier_output_intact() {
     desk.exits(0, "bake walk.bvh -o walk.npy");
     let text = fs::read_to_string(WALK_BVH).unwrap();
     fs::write(desk.path("bad.bvh"), text.replace("OFFSET 9 -5 0", "OFFSET 9 x 0")).unwrap();
-    fs::write(desk.path("other.bvh"), text.replace("Spine", "Chest")).unwrap();
+    fs::write(desk.path("other.bvh"), text.replace("JOINT ", "JOINT x")).unwrap();
     fs::write(desk.path("bad.toml"), "[simulation]\nfixed_rate_hz = sixty").unwrap();
     let state = || {
         (desk.files(), last_checksum(&desk.path("out")), fs::read(desk.path("walk.npy")).unwrap())
@@ -234,12 +234,13 @@ fn a_failure_names_its_cause_and_leaves_earlier_output_intact() {
     desk.fails(
         1,
         "run walk.bvh other.bvh --out out",
-        &["other.bvh", "\"Chest\" in place of \"Spine\""],
+        &["other.bvh", "does not fit the skeleton of walk.bvh", "only 1 of 25"],
     );
     desk.fails(1, "run --characters 2 --out out --feed walk.bvh", &["not an afterswing feed"]);
     desk.fails(1, "run --characters 4000000000 --out out", &["past the limit"]);
     desk.fails(1, "run --seconds 1000000 --out out", &["the recording would take"]);
-    desk.fails(1, "bake walk.bvh -o walk.bvh", &[".npy"]);
+    desk.fails(1, "bake walk.bvh -o walk.bvh", &["would replace the input"]);
+    desk.fails(1, "bake walk.bvh -o walk.fbx", &[".npy, .bvh or .glb"]);
     assert!(state() == before);
 }
 
@@ -322,4 +323,21 @@ fn a_write_that_fails_is_an_error_and_keeps_what_was_whole() {
     assert!(fs::read(desk.path("walk.npy")).unwrap() == before);
     let recording = Recording::open(desk.path("out")).unwrap();
     assert!(!recording.is_complete() && recording.frames().len() > 5);
+}
+
+#[test]
+fn every_command_takes_every_format_whatever_its_name() {
+    let desk = Desk::new();
+    desk.exits(0, "bake walk.bvh --loop -o walk.glb");
+    fs::rename(desk.path("walk.glb"), desk.path("glb.dat")).unwrap();
+    fs::write(desk.path("fbx.dat"), include_str!("../fixtures/arm.fbx")).unwrap();
+    for file in ["glb.dat", "fbx.dat"] {
+        for command in ["inspect", "init", "run --steps 2 --clip 0", "bake -o out.bvh"] {
+            desk.exits(0, &format!("{command} {file}"));
+        }
+    }
+    desk.exits(0, "bake walk.bvh --skeleton glb.dat -o moved.glb");
+    desk.exits(0, "run walk.bvh moved.glb --steps 2");
+    desk.fails(1, "bake fbx.dat --clip 2 -o out.bvh", &["no clip 2 among 2 clips"]);
+    desk.fails(1, "bake fbx.dat --skeleton glb.dat -o out.bvh", &["does not fit"]);
 }

@@ -39,8 +39,10 @@ Examples:
     Run(RunArgs),
     /// Write one clip with its secondary motion
     #[command(after_help = "\
-Example:
-  afterswing bake walk.bvh -o walk.npy --chain Neck Head_End --rate 60")]
+Examples:
+  afterswing bake walk.bvh -o walk.npy --chain Neck Head_End --rate 60
+  afterswing bake fox.glb --clip Run --loop -o lively-fox.glb
+  afterswing bake dance.fbx --skeleton avatar.vrm -o dancing-avatar.glb")]
     Bake(BakeArgs),
     /// Describe an animation file, a feed or a recording
     Inspect(InspectArgs),
@@ -53,7 +55,8 @@ Example:
 #[derive(Args)]
 #[command(group(ArgGroup::new("input").multiple(true).args(["files", "trajectories"])))]
 pub(super) struct RunArgs {
-    /// Clips of one hierarchy, which the characters loop in turn [default: the standard scene]
+    /// BVH, glTF, GLB, VRM or FBX files, whose clips the characters loop in turn. The first gives
+    /// the skeleton [default: the standard scene]
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Walk along a table of id, time or frame, x and y: CSV, PedPy text or JuPedSim's SQLite
@@ -107,12 +110,15 @@ pub(super) struct BakeArgs {
     /// An animation file
     #[arg(id = "input", value_name = "FILE")]
     pub file: PathBuf,
-    /// The .npy file to write: float32 frames × joints × 8, in world space
+    /// The file to write: .bvh, .glb, or .npy of float32 frames × joints × 8 in world space
     #[arg(short, long, value_name = "OUT")]
     pub out: PathBuf,
     /// Frames per second to write [default: the clip's own]
     #[arg(long, value_name = "HZ", value_parser = rate, allow_negative_numbers = true)]
     pub rate: Option<f64>,
+    /// Warm up by playing the clip round and round, so that a loop still loops
+    #[arg(long = "loop")]
+    pub looping: bool,
     /// The clip to bake [default: the first]
     #[arg(long, value_name = "NAME|INDEX")]
     pub clip: Option<String>,
@@ -185,10 +191,15 @@ pub(super) struct SettingsArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Reading files")]
 pub(super) struct ImportArgs {
-    /// The unit of length: m, dm, cm, mm, in, cmu, or a number of metres [default: detected]
+    /// Put the clips on this file's skeleton, matching joints by name. The flags below are for the
+    /// clips
+    #[arg(long, value_name = "FILE", requires = "input")]
+    pub skeleton: Option<PathBuf>,
+    /// The unit of length: m, dm, cm, mm, in, cmu, or a number of metres [default: the file's, or
+    /// detected]
     #[arg(long, requires = "input")]
     pub unit: Option<Unit>,
-    /// The up axis [default: detected]
+    /// The up axis [default: the file's, or detected]
     #[arg(long, value_name = "y|z", requires = "input")]
     pub up: Option<Up>,
     /// The file's axis that the rest pose faces, such as z or -y [default: from the hips]

@@ -5,22 +5,28 @@ use std::slice::from_ref;
 use serde_json::json;
 
 use super::args::BakeArgs;
+use super::clips::Choice;
 use super::console::{self, count};
-use super::setup::choose_clip;
-use crate::bake::bake_on;
-use crate::{Error, Result};
+use crate::error::require;
+use crate::{Asset, BakeOptions, Result};
 
 pub(super) fn bake(args: &BakeArgs) -> Result<()> {
-    if !args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
-        return Err(Error::file(&args.out, "the output's name must end in .npy"));
-    }
-    let rig = args.import.rig(from_ref(&args.file))?;
-    let clip = args.clip.as_ref().map_or(Ok(0), |choice| choose_clip(&rig, choice))?;
+    Asset::check_output(&args.out)?;
+    let inputs = std::iter::once(&args.file).chain(&args.import.skeleton);
+    let out = args.out.canonicalize().ok();
+    require!(
+        !inputs.filter_map(|it| it.canonicalize().ok()).any(|input| Some(input) == out),
+        "{}: the output would replace the input",
+        args.out.display()
+    );
+    let choice = args.clip.as_deref().map_or(Choice::First, Choice::Named);
+    let (rig, asset) = args.import.rig(from_ref(&args.file), choice)?;
     let config = args.settings.config(Some(rig.skeleton()))?;
-    let work = || bake_on(args.machine.simd(), &rig, clip, &config, args.rate);
-    let baked = args.machine.pool()?.install(work)?;
+    let options =
+        BakeOptions { rate: args.rate, looping: args.looping, simd: Some(args.machine.simd()) };
+    let baked = args.machine.pool()?.install(|| crate::bake(&rig, 0, &config, &options))?;
     baked.warnings().iter().for_each(console::warn);
-    baked.save_npy(&args.out)?;
+    asset.map_or(Ok(()), |asset| asset.save(&baked, &args.out))?;
 
     let (frames, joints, rate) = (baked.frames().len(), rig.skeleton().len(), baked.rate());
     if args.json {

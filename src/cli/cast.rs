@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::args::RunArgs;
+use super::clips::Choice;
 use super::console::{self, count, rounded};
-use super::setup::choose_clip;
 use crate::error::require;
 use crate::scene::Director;
 use crate::settings::{Config, WarpSettings};
@@ -18,11 +18,9 @@ pub(super) enum Cast {
 impl Cast {
     pub fn assemble(args: &RunArgs) -> Result<(Crowd, Self)> {
         let standard = args.files.is_empty();
-        let mut rig = args.import.rig(&args.files)?;
-        if let Some(choice) = &args.clip {
-            let clip = rig.clips()[choose_clip(&rig, choice)?].clone();
-            rig = Rig::new(rig.skeleton().clone(), vec![clip])?;
-        }
+        require!(!standard || args.import.skeleton.is_none(), "--skeleton needs a FILE with clips");
+        let choice = args.clip.as_deref().map_or(Choice::All, Choice::Named);
+        let (rig, _) = args.import.rig(&args.files, choice)?;
         let config = args.settings.config((!standard).then(|| rig.skeleton()))?;
         if let Some(path) = &args.trajectories {
             return Self::follow(path, args, &rig, config);

@@ -3,6 +3,7 @@
 use toml::{Table, Value};
 
 use super::args::InitArgs;
+use super::clips::Choice;
 use super::console;
 use crate::settings::Config;
 use crate::settings::schema::{Key, Setting};
@@ -14,7 +15,7 @@ const PREAMBLE: &str = "\
 # degrees. A line that is commented out shows the value in effect.";
 
 pub(super) fn init(args: &InitArgs) -> Result<()> {
-    let rig = args.import.rig(args.file.as_slice())?;
+    let (rig, _) = args.import.rig(args.file.as_slice(), Choice::All)?;
     let draft = args.settings.draft(args.file.as_ref().map(|_| rig.skeleton()))?;
     let config = draft.resolve()?;
     // What is printed must be usable.

@@ -1,15 +1,17 @@
 //! `afterswing inspect`.
 
 use std::path::Path;
+use std::slice::from_ref;
 
 use serde_json::{Value, json};
 
 use super::args::InspectArgs;
+use super::clips::{describe_cuts, describe_facing};
 use super::console::{self, count, rounded};
-use super::setup::{describe_cuts, describe_facing, describe_parts};
+use super::setup::describe_parts;
 use crate::crowd::output::CHANNELS;
 use crate::settings::{Channel, Config};
-use crate::{CharacterId, FeedReader, Recording, Result, Rig, Schema, WriterState, feed};
+use crate::{CharacterId, FeedReader, Recording, Result, Schema, WriterState, feed};
 
 /// Joints deeper than this are indented no further.
 const MAX_INDENT: usize = 24;
@@ -25,15 +27,17 @@ pub(super) fn inspect(args: &InspectArgs) -> Result<()> {
 }
 
 fn inspect_animation(args: &InspectArgs) -> Result<()> {
-    let asset = args.import.load(&args.file)?;
+    let Some(asset) = args.import.gather(from_ref(&args.file), |_, _| ())? else { return Ok(()) };
     let (skeleton, guess) = (&asset.skeleton, Config::guess(&asset.skeleton)?);
-    let rig = Rig::new(skeleton.clone(), asset.clips.clone())?;
+    let rig = asset.rig()?;
+    rig.warnings().iter().for_each(console::warn);
     let cuts = (0..asset.clips.len()).map(|clip| rig.cuts(clip)).collect::<Result<Vec<_>>>()?;
     let clips = asset.clips.iter().zip(&cuts);
     if args.json {
         let parent = |parent: Option<usize>| parent.map_or(-1, |parent| parent as i64);
         let joints = skeleton.joints().iter();
         return console::print_json(&json!({
+            "format": asset.format(),
             "joints": Value::from_iter(joints.map(|it| json!({ "name": it.name, "parent": parent(it.parent) }))),
             "clips": Value::from_iter(clips.map(|(clip, cuts)| json!({
                 "name": clip.name(),
@@ -49,11 +53,12 @@ fn inspect_animation(args: &InspectArgs) -> Result<()> {
             "facing": describe_facing(skeleton),
             "chains": Value::from_iter(guess.follow_through.iter().map(|it| json!([it.anchor_bone, it.falloff_bone]))),
             "regions": Value::from_iter(guess.region.iter().map(|it| json!([it.base_bone, it.tip_bone]))),
-            "warnings": asset.warnings,
+            "warnings": ([&asset.warnings, rig.warnings()].concat()),
         }));
     }
 
-    let mut rows = vec![("read as", args.import.describe(&asset))];
+    let mut rows =
+        vec![("read as", format!("{}, {}", asset.format(), args.import.describe(&asset)))];
     for (index, (clip, cuts)) in clips.enumerate() {
         let (name, frames) = (clip.name(), count(clip.frames().len(), "frame"));
         let (fps, seconds, cuts) = (rounded(clip.fps()), clip.duration(), describe_cuts(cuts));

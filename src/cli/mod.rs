@@ -4,6 +4,7 @@ mod args;
 mod bake;
 mod bench;
 mod cast;
+mod clips;
 mod console;
 mod init;
 mod inspect;

@@ -1,16 +1,13 @@
-//! From the shared flags to a rig, a config and a thread pool.
-
-use std::path::{Path, PathBuf};
+//! From the shared flags to a config and a thread pool.
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use toml::{Table, Value};
 
-use super::args::{ImportArgs, MachineArgs, SettingsArgs, SimdChoice};
+use super::args::{MachineArgs, SettingsArgs, SimdChoice};
 use super::console;
 use crate::error::require;
-use crate::rig::facing::Facing;
 use crate::settings::{Config, Draft};
-use crate::{Asset, Crowd, Error, ImportOptions, Result, Rig, Simd, Skeleton, scene};
+use crate::{Crowd, Error, Result, Rig, Simd, Skeleton, scene};
 
 /// The history of a chain that is given with `--chain`.
 const CHAIN_FRAMES: i64 = 8;
@@ -28,82 +25,6 @@ const SECONDARY: [&str; 9] = [
 ];
 /// Far more threads than cores only exhaust the system.
 const MAX_THREADS: usize = 1024;
-
-impl ImportArgs {
-    /// Reads a file, and passes on its warnings.
-    pub fn load(&self, path: &Path) -> Result<Asset> {
-        let Self { unit, up, forward, fps } = *self;
-        let asset = Asset::load(path, &ImportOptions { unit, up, forward, fps })?;
-        for warning in &asset.warnings {
-            console::warn(format_args!("{}: {warning}", path.display()));
-        }
-        if asset.unit_uncertain {
-            console::note("  --unit states the unit");
-        }
-        Ok(asset)
-    }
-
-    /// One rig for all `paths`, or the standard one for none. It says what it assumed.
-    pub fn rig(&self, paths: &[PathBuf]) -> Result<Rig> {
-        let mut all: Option<Asset> = None;
-        let mut assumptions = Vec::new();
-        for path in paths {
-            let asset = self.load(path)?;
-            let assumed = self.describe(&asset);
-            assumptions.extend(std::iter::repeat_n((path, assumed), asset.clips.len()));
-            match &mut all {
-                None => all = Some(asset),
-                Some(all) => all.append(asset).map_err(|error| {
-                    Error::file(
-                        path,
-                        format!("cannot share a crowd with {}: {error}", paths[0].display()),
-                    )
-                })?,
-            }
-        }
-        let Some(all) = all else { return Ok(scene::standard_rig()) };
-        let rig = all.into_rig()?;
-        for (clip, (path, assumed)) in assumptions.into_iter().enumerate() {
-            let cuts = describe_cuts(&rig.cuts(clip)?);
-            console::note(format_args!("{}: {assumed}; {cuts}", path.display()));
-        }
-        Ok(rig)
-    }
-
-    pub fn describe(&self, asset: &Asset) -> String {
-        let source = |stated: bool| if stated { "given" } else { "detected" };
-        let (unit, up) = (source(self.unit.is_some()), source(self.up.is_some()));
-        let facing = describe_facing(&asset.skeleton);
-        format!("unit {} ({unit}), {} up ({up}), facing {facing}", asset.unit, asset.up)
-    }
-}
-
-pub(super) fn describe_facing(skeleton: &Skeleton) -> &'static str {
-    match (skeleton.stated_forward(), Facing::of(skeleton).hips) {
-        (Some(_), _) => "as given",
-        (None, Some(_)) => "from the hips",
-        (None, None) => "the rest pose's +Z",
-    }
-}
-
-pub(super) fn describe_cuts(cuts: &[usize]) -> String {
-    const SHOWN: usize = 10;
-    let frames: Vec<_> = cuts.iter().take(SHOWN).map(usize::to_string).collect();
-    match cuts.len() {
-        0 => "no cuts".to_owned(),
-        1 => format!("a cut into frame {}", frames[0]),
-        2..=SHOWN => format!("cuts into frames {}", frames.join(", ")),
-        all => format!("cuts into frames {} and {} more", frames.join(", "), all - SHOWN),
-    }
-}
-
-/// The index of the clip that `--clip` names.
-pub(super) fn choose_clip(rig: &Rig, choice: &str) -> Result<usize> {
-    rig.find_clip(choice).or_else(|unknown| {
-        let index = choice.parse().map_err(|_| unknown)?;
-        rig.check_clip(index).map(|()| index)
-    })
-}
 
 impl SettingsArgs {
     /// The stated settings. `from_file` is the skeleton to guess from; the standard one has its own.

@@ -15,13 +15,38 @@ pub(crate) struct Limb {
     pub bottom: usize,
 }
 
-const THIGH: &[&str] = &["upleg", "thigh", "upperleg", "femur", "hip"];
-const FOOT: &[&str] = &["foot", "ankle"];
+const THIGH: &[&str] = &[
+    "upleg",
+    "thigh",
+    "upperleg",
+    "femur",
+    "backlegupper",
+    "backleg",
+    "hindleg",
+    "rearleg",
+    "hip",
+    "leg",
+];
+const FORELEG: &[&str] = &["frontlegupper", "frontleg", "foreleg", "frontthigh"];
+const FOOT: &[&str] = &[
+    "foot",
+    "ankle",
+    "backlegfoot",
+    "backfoot",
+    "hindfoot",
+    "frontlegfoot",
+    "frontfoot",
+    "forefoot",
+];
 const HAND: &[&str] = &["hand", "wrist"];
 /// In order of preference: "shoulder" is the upper arm only where nothing is called an arm.
 const UPPER_ARM: &[&str] = &["upperarm", "uparm", "arm", "shldr", "humerus", "shoulder"];
+/// What tails, hair, ears and capes are called.
+pub(crate) const STRANDS: [&[&str]; 4] =
+    [&["tail"], &["hair", "ponytail", "braid"], &["ear"], &["cape", "cloak"]];
 /// Words that rigging tools add, which say nothing about the part.
-const NOISE: &[&str] = &["def", "org", "bip", "b", "j", "jnt", "bone", "joint", "mixamorig"];
+const NOISE: &[&str] =
+    &["def", "org", "bip", "sec", "b", "c", "j", "jnt", "bone", "joint", "mixamorig"];
 
 /// A skeleton's joint names, reduced to a side and a stem: `mixamorig:LeftUpLeg` is the left
 /// `upleg`, and `DEF-upper_arm.R.001` the right `upperarm`.
@@ -32,7 +57,18 @@ pub(crate) struct Anatomy<'a> {
 
 impl<'a> Anatomy<'a> {
     pub fn of(skeleton: &'a Skeleton) -> Self {
-        Self { skeleton, names: skeleton.names().map(side_and_stem).collect() }
+        let mut names = Vec::from_iter(skeleton.names().map(words));
+        // A word that starts nearly every name is the character's, as in `Neo_Hips`.
+        let shared = names.last().and_then(|name| name.first()).cloned();
+        let has_prefix = |name: &Vec<String>| name.len() > 1 && name.first() == shared.as_ref();
+        let is_part = shared
+            .as_deref()
+            .is_some_and(|word| side_of(word).is_some() || STRANDS.concat().contains(&word));
+        if !is_part && 10 * names.iter().filter(|name| has_prefix(name)).count() >= 8 * names.len()
+        {
+            names.iter_mut().filter(|name| has_prefix(name)).for_each(|name| drop(name.remove(0)));
+        }
+        Self { skeleton, names: names.into_iter().map(side_and_stem).collect() }
     }
 
     /// The tops of the left and right leg.
@@ -46,6 +82,14 @@ impl<'a> Anatomy<'a> {
 
     pub fn leg(&self, side: Side) -> Option<Limb> {
         self.limb(Some(side), THIGH, FOOT)
+    }
+
+    pub fn foreleg(&self, side: Side) -> Option<Limb> {
+        self.limb(Some(side), FORELEG, &[FOOT, HAND].concat())
+    }
+
+    pub fn pelvis(&self) -> Option<usize> {
+        self.first(None, &["hips", "pelvis", "hip"])
     }
 
     /// Every foot, with all that descends from it.
@@ -62,7 +106,9 @@ impl<'a> Anatomy<'a> {
     pub fn strands(&self, stems: &[&str]) -> Vec<Limb> {
         let belongs = |joint: usize| {
             let stem = self.names[joint].1.as_str();
-            let bare = ["end", "tip", "base"].iter().find_map(|word| stem.strip_suffix(word));
+            let bare = ["end", "tip", "base", "mid", "leaf"]
+                .iter()
+                .find_map(|word| stem.strip_suffix(word));
             stems.contains(&bare.unwrap_or(stem))
         };
         // For each joint of a strand: the strand's index, and how deep in it the joint is.
@@ -86,11 +132,14 @@ impl<'a> Anatomy<'a> {
     }
 
     fn limb(&self, side: Option<Side>, tops: &[&str], bottoms: &[&str]) -> Option<Limb> {
-        let is_bottom =
-            |(own, stem): &(_, String)| *own == side && bottoms.contains(&stem.as_str());
-        let bottom = self.names.iter().position(is_bottom)?;
         let top = self.first(side, tops)?;
-        self.skeleton.chain(top, bottom).map(|_| Limb { top, bottom })
+        let is_bottom = |&joint: &usize| {
+            let (own, stem) = &self.names[joint];
+            *own == side
+                && bottoms.contains(&stem.as_str())
+                && self.skeleton.chain(top, joint).is_some()
+        };
+        (top + 1..self.names.len()).find(is_bottom).map(|bottom| Limb { top, bottom })
     }
 
     /// The first joint on `side` with the most preferred of `stems`.
@@ -101,28 +150,32 @@ impl<'a> Anatomy<'a> {
     }
 }
 
-fn side_and_stem(name: &str) -> (Option<Side>, String) {
-    let mut words = words(name.rsplit([':', '|']).next().unwrap_or(name));
+fn side_of(word: &str) -> Option<Side> {
+    match word {
+        "l" | "left" => Some(Side::Left),
+        "r" | "right" => Some(Side::Right),
+        _ => None,
+    }
+}
+
+fn side_and_stem(mut words: Vec<String>) -> (Option<Side>, String) {
     // CMU's `LHipJoint` sits at the pelvis, so only a leading tool word is noise.
     while words.len() > 1 && NOISE.contains(&words[0].as_str()) {
         words.remove(0);
     }
-    let mut side = None;
-    words.retain(|word| {
-        let named = match word.as_str() {
-            "l" | "left" => Side::Left,
-            "r" | "right" => Side::Right,
-            _ => return true,
-        };
-        side = Some(named);
-        false
-    });
+    let side = words.iter().rev().find_map(|word| side_of(word));
+    words.retain(|word| side_of(word).is_none());
     (side, words.concat())
+}
+
+/// `mixamorig:Hips` and `Armature|Hips` are `Hips`.
+pub(crate) fn without_namespace(name: &str) -> &str {
+    name.rsplit([':', '|']).next().unwrap_or(name)
 }
 
 /// Splits at anything but a letter, and where a capital starts a word.
 fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.chars().collect();
+    let letters: Vec<char> = without_namespace(name).chars().collect();
     let mut words = vec![String::new()];
     for (index, &letter) in letters.iter().enumerate() {
         let after_lowercase = index > 0 && letters[index - 1].is_lowercase();
@@ -157,7 +210,7 @@ mod tests {
             ("b_Tail01_012", None, "tail"),
             ("LowerBack", None, "lowerback"),
         ] {
-            assert_eq!(side_and_stem(name), (side, stem.to_owned()), "{name}");
+            assert_eq!(side_and_stem(words(name)), (side, stem.to_owned()), "{name}");
         }
     }
 }

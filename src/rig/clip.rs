@@ -1,21 +1,50 @@
-//! An animation as it was authored: whole frames at a steady rate.
+//! An animation as it was authored: whole frames at a steady rate, and the curves between them.
 
-use glam::DVec3;
+use std::fmt;
+use std::sync::Arc;
 
-use super::Transform;
+use glam::{DVec3, Vec3};
+
+use super::facing::Facing;
+use super::{Skeleton, Transform};
 use crate::error::require;
 use crate::math::DTransform;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
+
+/// Metres from its own origin beyond which a clip is taken to be corrupt.
+const MAX_REACH: f64 = 1e9;
+/// Rounding must not hold a time that is meant to be on a frame just short of it.
+pub(super) const FRAME_SLACK: f64 = 1e-6;
+
+/// Motion that is defined at every time.
+pub(crate) trait Curves: Send + Sync {
+    /// Fills `pose` with the local transforms at a frame, which may be fractional.
+    fn sample(&self, frame: f64, pose: &mut [DTransform]);
+}
 
 /// Frames of local transforms. A [`Rig`](super::Rig) prepares them for playback.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// Between frames, positions run in straight lines and rotations along arcs, unless the clip comes
+/// from a file with curves of its own. Clones share the data.
+#[derive(Clone)]
 pub struct Clip {
     name: String,
     fps: f64,
     joints: usize,
-    transforms: Vec<Transform>,
+    transforms: Arc<Vec<Transform>>,
+    curves: Option<Arc<dyn Curves>>,
+    /// Before this frame the file has no keys, and holds its first.
+    first_keyed_frame: usize,
     /// Where the top-level joints are measured from, so that a far-off take keeps its precision.
     origin: DVec3,
+}
+
+/// A clip's frames in its own world.
+pub(crate) struct WorldMotion {
+    /// Frame after frame, each of every joint.
+    pub positions: Vec<Vec3>,
+    /// Each frame's pelvis and heading.
+    pub path: Vec<(DVec3, f64)>,
 }
 
 impl Clip {
@@ -29,8 +58,8 @@ impl Clip {
     ) -> Result<Self> {
         let (name, count) = (name.into(), transforms.len());
         require!(
-            (1e-3..=1e5).contains(&fps),
-            "clip {name:?}: {fps} frames a second is outside 0.001 to 100000"
+            (1e-3..=1e6).contains(&fps),
+            "clip {name:?}: {fps} frames a second is outside 0.001 to 1000000"
         );
         require!(
             count > 0 && count.is_multiple_of(joints),
@@ -43,12 +72,43 @@ impl Clip {
                 return Err(Error::Argument(message));
             }
         }
-        Ok(Self { name, fps, joints, transforms, origin: DVec3::ZERO })
+        let (transforms, origin) = (Arc::new(transforms), DVec3::ZERO);
+        Ok(Self { name, fps, joints, transforms, curves: None, first_keyed_frame: 0, origin })
+    }
+
+    /// Its frames are samples of `curves`.
+    #[cfg(feature = "import")]
+    pub(crate) fn from_curves(
+        name: &str,
+        fps: f64,
+        [frames, joints]: [usize; 2],
+        curves: Arc<dyn Curves>,
+        first_keyed_frame: usize,
+    ) -> Result<Self> {
+        let transforms =
+            sampled(name, [frames, joints], |at, pose| curves.sample(at as f64, pose))?;
+        let first_keyed_frame = first_keyed_frame.min(frames - 1);
+        Ok(Self {
+            curves: Some(curves),
+            first_keyed_frame,
+            ..Self::new(name, fps, joints, transforms)?
+        })
     }
 
     #[cfg(feature = "import")]
     pub(crate) fn measured_from(self, origin: DVec3) -> Self {
         Self { origin, ..self }
+    }
+
+    /// `count` frames at another rate, of which each is this clip at `frame_of` its number.
+    pub(super) fn resampled(
+        &self,
+        fps: f64,
+        count: usize,
+        frame_of: impl Fn(usize) -> f64,
+    ) -> Result<Self> {
+        let fill = |at: usize, pose: &mut [DTransform]| self.sample(frame_of(at), pose);
+        Self::new(&self.name, fps, self.joints, sampled(&self.name, [count, self.joints], fill)?)
     }
 
     /// The clip's name.
@@ -81,6 +141,14 @@ impl Clip {
         self.joints
     }
 
+    pub(crate) fn has_curves(&self) -> bool {
+        self.curves.is_some()
+    }
+
+    pub(crate) fn first_keyed_frame(&self) -> usize {
+        self.first_keyed_frame
+    }
+
     pub(crate) fn frame(&self, index: usize) -> &[Transform] {
         &self.transforms[index * self.joints..][..self.joints]
     }
@@ -90,5 +158,77 @@ impl Clip {
         for (wide, joint) in pose.iter_mut().zip(self.frame(index)) {
             *wide = joint.widen();
         }
+    }
+
+    /// The source curve, which knows nothing of cuts. Outside the clip, the nearer end holds.
+    pub(crate) fn sample(&self, frame: f64, pose: &mut [DTransform]) {
+        let last = self.frames().len() - 1;
+        let frame = frame.clamp(0.0, last as f64);
+        if let Some(curves) = &self.curves {
+            return curves.sample(frame, pose);
+        }
+        let earlier = (frame + FRAME_SLACK) as usize;
+        self.widen_frame(earlier, pose);
+        if frame - earlier as f64 > FRAME_SLACK {
+            for (local, later) in pose.iter_mut().zip(self.frame(earlier + 1)) {
+                *local = local.slerp(later.widen(), frame - earlier as f64);
+            }
+        }
+    }
+
+    pub(crate) fn world_motion(&self, skeleton: &Skeleton, facing: &Facing) -> Result<WorldMotion> {
+        let mut pose = vec![DTransform::IDENTITY; self.joints];
+        let (mut positions, mut path) = (Vec::with_capacity(self.transforms.len()), Vec::new());
+        for frame in 0..self.frames().len() {
+            self.widen_frame(frame, &mut pose);
+            skeleton.compose(&mut pose);
+            let is_near = |at: &DTransform| {
+                at.position.length_squared() < MAX_REACH * MAX_REACH && at.scale.abs() < MAX_REACH
+            };
+            require!(
+                pose.iter().all(is_near),
+                "clip {:?}, frame {frame}: a position or scale is beyond {MAX_REACH:e}",
+                self.name
+            );
+            positions.extend(pose.iter().map(|joint| joint.position.as_vec3()));
+            let heading = facing.heading(&pose, path.last().map(|&(_, heading)| heading));
+            path.push((pose[facing.pelvis].position, heading));
+        }
+        Ok(WorldMotion { positions, path })
+    }
+}
+
+fn sampled(
+    name: &str,
+    [frames, joints]: [usize; 2],
+    fill: impl Fn(usize, &mut [DTransform]),
+) -> Result<Vec<Transform>> {
+    // Preparing a clip takes about as much again, twice over.
+    let bytes = 3.0 * frames as f64 * (joints * size_of::<Transform>()) as f64;
+    memory::check_fits(bytes, &format!("clip {name:?}"))?;
+    let (mut transforms, mut pose) =
+        (Vec::with_capacity(frames * joints), vec![DTransform::IDENTITY; joints]);
+    for frame in 0..frames {
+        fill(frame, &mut pose);
+        transforms.extend(pose.iter().map(|&local| Transform::narrow(local)));
+    }
+    Ok(transforms)
+}
+
+/// Clips are equal if their names, rates and frames are.
+impl PartialEq for Clip {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.fps, self.joints, self.origin, &self.transforms)
+            == (&other.name, other.fps, other.joints, other.origin, &other.transforms)
+    }
+}
+
+impl fmt::Debug for Clip {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        (formatter.debug_struct("Clip"))
+            .field("name", &self.name)
+            .field("fps", &self.fps)
+            .field("frames", &self.frames().len())
+            .finish_non_exhaustive()
     }
 }

@@ -4,6 +4,8 @@
 
 use glam::Vec3;
 
+use super::Skeleton;
+
 /// A smaller excess over the surrounding motion is never a cut, in metres.
 const MIN_JUMP: f32 = 0.15;
 /// A lone jump is this many times both adjacent moves, plus `LONE_SPEED` metres a second.
@@ -23,17 +25,26 @@ const BLEND_SPEED: f32 = 8.0;
 /// The seconds that such a blend is taken to last, with the overshoot that ends it.
 const BLEND: f64 = 0.07;
 
+/// For each frame of world `positions`, whether the clip jumps into it; and the first frame after
+/// any leading reference pose.
+pub(crate) fn find(positions: &[Vec3], fps: f64, skeleton: &Skeleton) -> (Vec<bool>, usize) {
+    let motion = Motion { positions, joints: skeleton.len(), fps, stature: skeleton.stature() };
+    let cuts = motion.cuts();
+    let first = (1..=motion.lead_in().min(cuts.len() - 1)).rfind(|&frame| cuts[frame]);
+    (cuts, first.unwrap_or(0))
+}
+
 /// A clip's world positions, frame after frame.
-pub(super) struct Motion<'a> {
-    pub positions: &'a [Vec3],
-    pub joints: usize,
-    pub fps: f64,
-    pub stature: f64,
+struct Motion<'a> {
+    positions: &'a [Vec3],
+    joints: usize,
+    fps: f64,
+    stature: f64,
 }
 
 impl Motion<'_> {
     /// For each frame, whether the clip jumps into it.
-    pub fn cuts(&self) -> Vec<bool> {
+    fn cuts(&self) -> Vec<bool> {
         let frames = self.positions.len() / self.joints;
         let mut cuts = vec![false; frames];
         let floor = |speed: f32| MIN_JUMP.max(speed / self.fps as f32);
@@ -56,7 +67,7 @@ impl Motion<'_> {
     }
 
     /// The last frame that a cut may lead into and still end a leading reference pose.
-    pub fn lead_in(&self) -> usize {
+    fn lead_in(&self) -> usize {
         ((LEAD_IN * self.fps) as usize).max(1)
     }
 

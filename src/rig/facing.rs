@@ -33,7 +33,7 @@ impl Facing {
         let shared_ancestor = hips.and_then(|[left, right]| {
             skeleton.lineage(left).find(|&joint| skeleton.chain(joint, right).is_some())
         });
-        let pelvis = shared_ancestor.unwrap_or(0);
+        let pelvis = shared_ancestor.or_else(|| anatomy.pelvis()).unwrap_or(0);
         let forward = skeleton.stated_forward();
         let left = rest[pelvis].rotation.conjugate() * DVec3::Y.cross(forward.unwrap_or(DVec3::Z));
         let feet = Some(anatomy.feet()).filter(|feet| !feet.is_empty());

@@ -2,8 +2,9 @@
 
 pub(crate) mod anatomy;
 mod clip;
-mod cuts;
+pub(crate) mod cuts;
 pub(crate) mod facing;
+mod rows;
 mod skeleton;
 pub(crate) mod timeline;
 pub(crate) mod tracks;
@@ -15,20 +16,24 @@ use xxhash_rust::xxh3::Xxh3;
 
 pub use clip::Clip;
 #[cfg(feature = "import")]
+pub(crate) use clip::Curves;
+#[cfg(feature = "import")]
 pub(crate) use skeleton::HUMAN_SPAN;
 pub use skeleton::{Joint, MAX_JOINTS, Skeleton};
 pub use transform::{Root, Transform};
 
 use crate::Result;
 use crate::error::{find_name, require};
+use crate::math::DTransform;
 use facing::Facing;
+use rows::Sampler;
 use timeline::{Extraction, Timeline};
 use tracks::Tracks;
 
 /// A skeleton and its clips, prepared for playback. Clones share the data.
 ///
-/// Building one finds each clip's cuts, and moves its travel and heading out of the pose and
-/// into the root.
+/// Building one finds each clip's cuts, samples it into rows, and moves its travel and heading out
+/// of the pose and into the root.
 #[derive(Clone, Debug)]
 pub struct Rig(Arc<Prepared>);
 
@@ -40,6 +45,7 @@ struct Prepared {
     facing: Facing,
     timelines: Vec<Timeline>,
     tracks: Tracks,
+    warnings: Vec<String>,
     fingerprint: OnceLock<u64>,
 }
 
@@ -74,10 +80,12 @@ impl Rig {
         let facing = Facing::of(&skeleton);
         let chosen = extraction.joint.map(|joint| Facing::of_joint(&skeleton, joint));
         let followed = chosen.as_ref().unwrap_or(&facing);
-        let timelines =
-            clips.iter().map(|clip| Timeline::of(clip, &skeleton, followed, extraction));
-        let timelines = timelines.collect::<Result<Vec<_>>>()?;
-        let tracks = Tracks::of(&skeleton, &clips, &timelines);
+        let sampler = Sampler { skeleton: &skeleton, facing: followed, extraction, refines: true };
+        let mut warnings = Vec::new();
+        let sampled = clips.iter().map(|clip| sampler.sample(clip, &mut warnings));
+        let sampled = sampled.map(|it| it.map(|(rows, timeline)| (rows.clip, timeline)));
+        let (rows, timelines): (Vec<_>, Vec<_>) = sampled.collect::<Result<_>>()?;
+        let tracks = Tracks::of(&skeleton, &rows, &timelines);
         let fingerprint = OnceLock::new();
         Ok(Self(Arc::new(Prepared {
             skeleton,
@@ -86,6 +94,7 @@ impl Rig {
             facing,
             timelines,
             tracks,
+            warnings,
             fingerprint,
         })))
     }
@@ -108,7 +117,28 @@ impl Rig {
     /// The frames that a clip jumps into, in order.
     pub fn cuts(&self, clip: usize) -> Result<Vec<usize>> {
         self.check_clip(clip)?;
-        Ok(self.timelines()[clip].cuts().collect())
+        let frames = 0..self.clips()[clip].frames().len();
+        Ok(frames.filter(|&frame| self.timelines()[clip].is_cut(frame)).collect())
+    }
+
+    /// How many rows a clip is stored with for each of its frames: 1, 2, 4 or 8. It is the fewest
+    /// with which playback stays within 1 mm of the source curve, on a figure of human size.
+    pub fn rows_per_frame(&self, clip: usize) -> Result<usize> {
+        self.check_clip(clip).map(|()| self.timelines()[clip].rows_per_frame)
+    }
+
+    /// The clips that even 8 rows a frame do not keep within that.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+
+    /// Fills `pose` with a clip's local transforms on its source curve, which holds before a cut.
+    pub(crate) fn sample_source(&self, clip: usize, time: f64, pose: &mut [DTransform]) {
+        let (source, timeline) = (&self.clips()[clip], &self.timelines()[clip]);
+        let frame = time * source.fps();
+        let earlier = (frame + clip::FRAME_SLACK) as usize;
+        let holds = !source.has_curves() && timeline.is_cut(earlier + 1);
+        source.sample(if holds { earlier as f64 } else { frame }, pose);
     }
 
     pub(crate) fn check_clip(&self, clip: usize) -> Result<()> {

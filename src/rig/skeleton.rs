@@ -152,15 +152,22 @@ impl Skeleton {
         Some(self.span() / HUMAN_SPAN).filter(|&stature| stature > 0.0).unwrap_or(1.0)
     }
 
-    /// The first way in which two hierarchies differ. Bone lengths do not count.
+    /// Bone lengths do not count.
     #[cfg(feature = "import")]
-    pub(crate) fn difference(&self, other: &Self) -> Option<String> {
+    pub(crate) fn has_hierarchy_of(&self, other: &Self) -> bool {
         let mut pairs = self.joints.iter().zip(&other.joints);
-        match pairs.find(|(a, b)| a.name != b.name || a.parent != b.parent) {
-            Some((a, b)) if a.name == b.name => Some(format!("{:?} has another parent", a.name)),
-            Some((a, b)) => Some(format!("it has {:?} in place of {:?}", b.name, a.name)),
-            None if self.len() == other.len() => None,
-            None => Some(format!("it has {} joints, not {}", other.len(), self.len())),
-        }
+        self.len() == other.len() && pairs.all(|(a, b)| a.name == b.name && a.parent == b.parent)
+    }
+
+    /// Every joint, each followed at once by its descendants.
+    #[cfg(feature = "import")]
+    pub(crate) fn depth_first(&self) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.len());
+        order.sort_by_cached_key(|&joint| {
+            let mut path = Vec::from_iter(self.lineage(joint).map(|it| it as u16));
+            path.reverse();
+            path
+        });
+        order
     }
 }

@@ -1,22 +1,16 @@
 //! A clip's path over the ground, its floor, its cuts and its loop.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use super::cuts::Motion;
-use super::facing::Facing;
-use super::{Clip, Skeleton, Transform};
-use crate::Result;
-use crate::error::require;
-use crate::math::{DTransform, Planar};
+use super::Transform;
+use super::clip::{FRAME_SLACK, WorldMotion};
+use super::rows::{Rows, Sampler};
+use crate::math::Planar;
 
 /// A loop whose ends differ by more than this many metres, on a human, has a cut at its seam.
 const SEAM_TOLERANCE: f64 = 0.03;
 /// The share of a clip's frames in which a foot may be below the floor, as noise puts it.
 const BELOW_FLOOR: f64 = 0.05;
-/// Rounding must not hold a time that is meant to be on a frame just short of it.
-const FRAME_SLACK: f64 = 1e-6;
-/// Metres from its own origin beyond which a clip is taken to be corrupt.
-const MAX_REACH: f64 = 1e9;
 
 #[derive(Clone, Copy, Debug)]
 struct Key {
@@ -24,13 +18,15 @@ struct Key {
     place: Planar,
     /// How many cuts lie before this frame.
     shot: u32,
+    /// Whether the pose holds until the next frame, or for good.
+    holds: bool,
 }
 
 /// Where a time falls in a clip.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Moment {
     pub earlier: usize,
-    /// The same as `earlier` at the clip's end and before a cut, where the pose holds.
+    /// The same as `earlier` at the clip's end and before a cut or a step key, where the pose holds.
     pub later: usize,
     pub share: f64,
     /// How many cuts lie before it.
@@ -42,7 +38,9 @@ pub(crate) struct Timeline {
     keys: Vec<Key>,
     /// The root at each frame, where the clip has it.
     authored: Vec<Planar>,
+    /// Rows a second. Every frame here is a row, of which the source may have had fewer.
     pub fps: f64,
+    pub rows_per_frame: usize,
     /// The height of the ground that the feet stand on.
     floor: f32,
     /// Whether the root takes the height, so that the floor moves in model space.
@@ -76,48 +74,24 @@ pub(crate) enum Lock {
 }
 
 impl Timeline {
-    pub fn of(
-        clip: &Clip,
-        skeleton: &Skeleton,
-        facing: &Facing,
-        extraction: Extraction,
-    ) -> Result<Self> {
-        let (frames, joints) = (clip.frames().len(), skeleton.len());
-        let mut pose = vec![DTransform::IDENTITY; joints];
-        let mut positions = Vec::with_capacity(frames * joints);
-        let (mut authored, mut heading) = (Vec::with_capacity(frames), None);
-        let extracted = |pose: &[DTransform], heading: f64| {
-            let at = pose[facing.pelvis].position;
+    pub(super) fn of(rows: &Rows, world: &WorldMotion, sampler: &Sampler) -> Self {
+        let Sampler { skeleton, facing, extraction, .. } = *sampler;
+        let (frames, joints, positions) = (world.path.len(), skeleton.len(), &world.positions);
+        let extracted = |(at, heading): (DVec3, f64)| {
             Planar::new(at.x, at.z, heading).at_height(if extraction.height { at.y } else { 0.0 })
         };
-        for frame in 0..frames {
-            clip.widen_frame(frame, &mut pose);
-            skeleton.compose(&mut pose);
-            require!(
-                pose.iter()
-                    .all(|at| at.position.length() < MAX_REACH && at.scale.abs() < MAX_REACH),
-                "clip {:?}, frame {frame}: a position or scale is beyond {MAX_REACH:e}",
-                clip.name()
-            );
-            positions.extend(pose.iter().map(|joint| joint.position.as_vec3()));
-            let faces = facing.heading(&pose, heading);
-            authored.push(extracted(&pose, faces));
-            heading = Some(faces);
-        }
-
-        let stature = skeleton.stature();
-        let motion = Motion { positions: &positions, joints, fps: clip.fps(), stature };
-        let cuts = motion.cuts();
-        let last = frames - 1;
-        let first = (1..=motion.lead_in().min(last)).rfind(|&frame| cuts[frame]).unwrap_or(0);
+        let mut authored = Vec::from_iter(world.path.iter().copied().map(extracted));
+        let (first, last, stature) = (rows.loop_start, frames - 1, skeleton.stature());
         let rest = skeleton.rest_pose();
         let lock = match extraction.lock {
             Lock::Identity => Planar::IDENTITY,
-            Lock::RestPose => extracted(&rest, facing.heading(&rest, None)),
+            Lock::RestPose => {
+                extracted((rest[facing.pelvis].position, facing.heading(&rest, None)))
+            }
             Lock::FirstFrame => authored[first],
         };
         authored.iter_mut().for_each(|place| *place = *place * lock.inverse());
-        let keys = stitch(&authored, &cuts);
+        let keys = stitch(&authored, rows);
         let in_model_space = |frame: usize| {
             let undo = authored[frame].inverse();
             let to_model = move |at: &Vec3| undo.position() + undo.rotation() * at.as_dvec3();
@@ -134,17 +108,18 @@ impl Timeline {
         };
         let mut heights: Vec<_> = (first..frames).map(lowest_foot).collect();
         let rank = (heights.len() as f64 * BELOW_FLOOR) as usize;
-        Ok(Self {
+        Self {
             floor: *heights.select_nth_unstable_by(rank, f32::total_cmp).1,
             rises: extraction.height,
-            fps: clip.fps(),
+            fps: rows.clip.fps(),
+            rows_per_frame: rows.per_frame,
             loop_start: first as f64,
             end: last as f64,
             lap: keys[last].place * keys[first].place.inverse(),
             lap_is_cut: seam_is_cut || keys[first].shot != keys[last].shot,
             keys,
             authored,
-        })
+        }
     }
 
     /// `frame` may be fractional. Outside the clip, the nearer end holds.
@@ -152,8 +127,8 @@ impl Timeline {
     pub fn locate(&self, frame: f64) -> Moment {
         let last = self.keys.len() - 1;
         let earlier = ((frame + FRAME_SLACK) as u32 as usize).min(last);
-        let (next, shot) = ((earlier + 1).min(last), self.keys[earlier].shot);
-        let later = if self.keys[next].shot == shot { next } else { earlier };
+        let Key { shot, holds, .. } = self.keys[earlier];
+        let later = earlier + usize::from(!holds);
         let share = (frame - f64::from(earlier as u32)).clamp(0.0, 1.0);
         Moment { earlier, later, share, shot }
     }
@@ -179,9 +154,10 @@ impl Timeline {
         }
     }
 
-    /// The frames that the clip jumps into.
-    pub fn cuts(&self) -> impl Iterator<Item = usize> {
-        (1..self.keys.len()).filter(|&frame| self.keys[frame].shot != self.keys[frame - 1].shot)
+    /// Whether the clip jumps into a frame of the source.
+    pub fn is_cut(&self, source_frame: usize) -> bool {
+        let row = source_frame * self.rows_per_frame;
+        (1..self.keys.len()).contains(&row) && self.keys[row].shot != self.keys[row - 1].shot
     }
 
     /// A top-level joint's transform at `frame`, with the root's share taken out.
@@ -191,15 +167,15 @@ impl Timeline {
 }
 
 /// Joins the path's pieces end to end at each cut.
-fn stitch(authored: &[Planar], cuts: &[bool]) -> Vec<Key> {
+fn stitch(authored: &[Planar], rows: &Rows) -> Vec<Key> {
     let mut keys: Vec<Key> = Vec::with_capacity(authored.len());
     let (mut correction, mut shot) = (Planar::IDENTITY, 0);
-    for (&place, &cut) in authored.iter().zip(cuts) {
+    for ((&place, &cut), &holds) in authored.iter().zip(&rows.cuts).zip(&rows.holds) {
         if let (true, Some(before)) = (cut, keys.last()) {
             correction = before.place * place.inverse();
             shot += 1;
         }
-        keys.push(Key { place: correction * place, shot });
+        keys.push(Key { place: correction * place, shot, holds });
     }
     keys
 }

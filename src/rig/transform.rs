@@ -42,11 +42,16 @@ impl Transform {
     /// The same rotation, with the quaternion's sign chosen so that it blends with `other`'s.
     #[inline]
     pub(crate) fn aligned_with(mut self, other: &Self) -> Self {
-        let dot: f32 = self.rotation.iter().zip(other.rotation).map(|(a, b)| a * b).sum();
-        if dot < 0.0 {
+        if self.agreement(other) < 0.0 {
             self.rotation = self.rotation.map(|part| -part);
         }
         self
+    }
+
+    /// The dot product of two rotations.
+    #[inline]
+    pub(crate) fn agreement(&self, other: &Self) -> f32 {
+        self.rotation.iter().zip(other.rotation).map(|(a, b)| a * b).sum()
     }
 
     pub(crate) fn widen(&self) -> DTransform {

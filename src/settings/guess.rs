@@ -4,9 +4,11 @@ use toml::{Table, Value};
 
 use super::{BodyPart, Draft, Preset};
 use crate::Skeleton;
-use crate::rig::anatomy::{Anatomy, Limb, Side};
+use crate::rig::anatomy::{Anatomy, Limb, STRANDS, Side};
 
 const SIDES: [Side; 2] = [Side::Left, Side::Right];
+/// A hand below this share of the figure's height is a paw, which would skate if it trailed.
+const STANDING: f64 = 0.2;
 
 impl Draft {
     /// Tails, hair, ears, capes and arms become chains. Arms, legs and the neck become regions.
@@ -19,14 +21,14 @@ impl Draft {
         };
         let arms = || SIDES.into_iter().filter_map(|side| anatomy.arm(side));
         let legs = SIDES.into_iter().filter_map(|side| anatomy.leg(side));
+        let forelegs = SIDES.into_iter().filter_map(|side| anatomy.foreleg(side));
+        let (low, high) = skeleton.bounds();
+        let hangs_free =
+            |arm: &Limb| rest[arm.bottom].position.y - low.y > STANDING * (high.y - low.y);
 
-        let kinds = [
-            (BodyPart::Tail, anatomy.strands(&["tail"])),
-            (BodyPart::Hair, anatomy.strands(&["hair", "ponytail", "braid"])),
-            (BodyPart::Ear, anatomy.strands(&["ear"])),
-            (BodyPart::Cape, anatomy.strands(&["cape", "cloak"])),
-            (BodyPart::Arm, arms().collect()),
-        ];
+        let strands = [BodyPart::Tail, BodyPart::Hair, BodyPart::Ear, BodyPart::Cape].into_iter();
+        let strands = strands.zip(STRANDS.map(|stems| anatomy.strands(stems)));
+        let kinds = strands.chain([(BodyPart::Arm, arms().filter(hangs_free).collect())]);
         let mut chains = Vec::new();
         for (part, limbs) in kinds {
             let has_length = |limb: &Limb| rest[limb.top].position != rest[limb.bottom].position;
@@ -36,7 +38,7 @@ impl Draft {
                 chains.push(chain);
             }
         }
-        let regions = arms().chain(legs).chain(anatomy.neck());
+        let regions = arms().chain(forelegs).chain(legs).chain(anatomy.neck());
         let regions: Vec<_> = regions.map(|limb| entry(limb, ["base_bone", "tip_bone"])).collect();
         let values = [Preset::Mocap.name().into(), regions.into(), chains.into()];
         Self(

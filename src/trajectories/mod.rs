@@ -14,7 +14,7 @@ use std::path::Path;
 pub use player::TrajectoryPlayer;
 
 use crate::error::{AtPath, require};
-use crate::{Error, Result, Unit};
+use crate::{Result, Unit};
 use store::{Sorter, Store, Track};
 
 /// What a trajectory table does not say, or says wrongly.
@@ -49,10 +49,7 @@ impl Trajectories {
         } else {
             table::read(start.chain(file), path, options, &mut sorter, &mut notes)
         };
-        let store = read.and_then(|()| sorter.finish()).map_err(|error| match error {
-            Error::Argument(problem) => Error::file(path, problem),
-            other => other,
-        })?;
+        let store = read.and_then(|()| sorter.finish()).map_err(|error| error.in_file(path))?;
         Ok(Self { store, notes })
     }
 

@@ -36,11 +36,38 @@ impl Place {
 
 impl Clips {
     pub fn new(rig: &Rig) -> Self {
-        Self(rig.clips().iter().map(|clip| prepare(rig, clip)).collect())
+        let clips = rig.clips().iter().enumerate();
+        Self(
+            clips
+                .map(|(index, clip)| prepare(rig, clip, rig.rows_per_frame(index).unwrap()))
+                .collect(),
+        )
     }
 }
 
-fn prepare(rig: &Rig, clip: &Clip) -> Prepared {
+/// A clip's frames, and `rows - 1` more along the arcs between each two.
+fn subdivide(clip: &Clip, rows: usize) -> Vec<Vec<Joint>> {
+    let frames: Vec<Vec<_>> =
+        clip.frames().map(|it| it.iter().map(Joint::from_transform).collect()).collect();
+    let row = |row: usize| {
+        let (from, to) = (&frames[row / rows], &frames[row.div_ceil(rows)]);
+        let share = (row % rows) as f32 / rows as f32;
+        let blend = |(from, to): (&Joint, &Joint)| Joint {
+            position: from.position.lerp(to.position, share),
+            rotation: from
+                .rotation
+                .as_dquat()
+                .normalize()
+                .slerp(to.rotation.as_dquat().normalize(), share.into())
+                .as_quat(),
+            scale: from.scale + (to.scale - from.scale) * share,
+        };
+        from.iter().zip(to).map(blend).collect()
+    };
+    (0..=(frames.len() - 1) * rows).map(row).collect()
+}
+
+fn prepare(rig: &Rig, clip: &Clip, rows: usize) -> Prepared {
     let skeleton = rig.skeleton();
     let parents: Vec<_> = skeleton.joints().iter().map(|joint| joint.parent).collect();
     let hips = skeleton.find("LeftThigh").ok().zip(skeleton.find("RightThigh").ok());
@@ -50,8 +77,7 @@ fn prepare(rig: &Rig, clip: &Clip) -> Prepared {
         pose
     };
     let (mut frames, mut path) = (Vec::new(), Vec::new());
-    for frame in clip.frames() {
-        let mut local: Vec<_> = frame.iter().map(Joint::from_transform).collect();
+    for mut local in subdivide(clip, rows) {
         let pose = posed(&local);
         let left =
             hips.map_or(pose[0].rotation * Vec3::X, |(l, r)| pose[l].position - pose[r].position);
@@ -71,7 +97,13 @@ fn prepare(rig: &Rig, clip: &Clip) -> Prepared {
     };
     let mut heights: Vec<_> = frames.iter().map(lowest).collect();
     heights.sort_by(f32::total_cmp);
-    Prepared { fps: clip.fps(), floor: heights[heights.len() / 20], frames, path, seam }
+    Prepared {
+        fps: clip.fps() * rows as f64,
+        floor: heights[heights.len() / 20],
+        frames,
+        path,
+        seam,
+    }
 }
 
 pub struct Player {

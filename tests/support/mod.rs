@@ -2,6 +2,7 @@
 
 #![allow(dead_code, clippy::disallowed_methods)]
 
+pub mod gltf;
 mod log;
 pub mod random;
 mod random_analysis;
@@ -11,7 +12,10 @@ pub mod walker;
 
 use afterswing::scene::{self, Director};
 use afterswing::settings::{Config, Curve, FollowThroughSettings};
-use afterswing::{CharacterId, Clip, Crowd, Flags, Joint, Rig, Root, Skeleton, Spawn, Transform};
+use afterswing::{
+    BakeOptions, Baked, CharacterId, Clip, Crowd, Flags, Joint, Rig, Root, Skeleton, Spawn,
+    Transform,
+};
 use glam::{Quat, Vec3};
 #[allow(unused_imports)]
 pub use log::{Entry, Log};
@@ -211,4 +215,23 @@ pub fn within(table: &str, changes: &str) -> String {
 /// One entry of a list of tables, from assignments of which later ones replace earlier ones.
 pub fn entry(layers: &[&str]) -> String {
     format!("{{ {} }}", layered(layers).replace('\n', ", "))
+}
+
+/// A clip's own motion in world space, with nothing added.
+pub fn plain(rig: &Rig, clip: usize, rate: f64) -> Baked {
+    afterswing::bake(rig, clip, &Config::default(), &BakeOptions::at_rate(rate)).unwrap()
+}
+
+/// The world positions that a crowd shows at `time`, for a clip that starts at the origin.
+pub fn played(rig: &Rig, clip: usize, time: f64) -> Vec<Vec3> {
+    let mut crowd = Crowd::new(rig, &Config::default(), 1).unwrap();
+    let play = afterswing::Play::clip(clip).once().speed(time * 60.0);
+    let id = crowd.spawn(Spawn::at(Root::IDENTITY).playing(play)).unwrap();
+    crowd.step();
+    let root = crowd.root(id).unwrap();
+    let (at, turn) = (
+        glam::DVec3::from(root.position).as_vec3(),
+        glam::DQuat::from_array(root.rotation).as_quat(),
+    );
+    crowd.pose(id).unwrap().iter().map(|joint| at + turn * position(joint)).collect()
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::scanner::Scanner;
+use crate::formats::names::make_unique;
 use crate::{MAX_JOINTS, Result};
 
 /// What one number of a row means. Axes count from 0 for X.
@@ -28,7 +29,7 @@ pub(super) fn read(
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Node>, usize)> {
     if !scanner.accept("HIERARCHY") {
-        return Err(scanner.expected("a BVH file, which starts with \"HIERARCHY\""));
+        return Err(scanner.expected("glTF, FBX, or BVH, which starts with \"HIERARCHY\""));
     }
     let (mut nodes, mut columns): (Vec<Node>, usize) = (Vec::new(), 0);
     let mut end_sites = HashSet::new();
@@ -63,7 +64,9 @@ pub(super) fn read(
         nodes.push(Node { name, parent: open, offset: [0.0; 3], channels: Vec::new(), column: 0 });
         open = Some(nodes.len() - 1);
     }
-    make_names_unique(&mut nodes, &end_sites, warnings);
+    let mut names = Vec::from_iter(nodes.iter_mut().map(|node| std::mem::take(&mut node.name)));
+    make_unique(&mut names, |index| end_sites.contains(&index), warnings);
+    nodes.iter_mut().zip(names).for_each(|(node, name)| node.name = name);
     Ok((nodes, columns))
 }
 
@@ -96,32 +99,5 @@ fn read_channel(scanner: &mut Scanner) -> Result<Channel> {
         Some(axis @ 0..3) => Ok(Channel::Position(axis)),
         Some(index) => Ok(Channel::Rotation(index - 3)),
         None => Err(scanner.expected("a channel such as Xposition or Zrotation")),
-    }
-}
-
-/// Numbers the repeats of a name. Names that the file gives win over those made for end sites.
-fn make_names_unique(nodes: &mut [Node], end_sites: &HashSet<usize>, warnings: &mut Vec<String>) {
-    let mut order: Vec<usize> = (0..nodes.len()).collect();
-    order.sort_by_key(|index| end_sites.contains(index));
-    let mut taken = HashSet::new();
-    order.retain(|&index| nodes[index].name.is_empty() || !taken.insert(nodes[index].name.clone()));
-    let mut renamed = Vec::new();
-    for index in order {
-        let node = &mut nodes[index];
-        let stem = if node.name.is_empty() { "joint" } else { &node.name };
-        let mut name = format!("{stem}_{index}");
-        while !taken.insert(name.clone()) {
-            name.push('_');
-        }
-        if !end_sites.contains(&index) {
-            renamed.push(name.clone());
-        }
-        node.name = name;
-    }
-    if let Some(first) = renamed.first() {
-        let count = renamed.len();
-        warnings.push(format!(
-            "joints with a repeated or empty name get their index added: {count}, from {first:?}"
-        ));
     }
 }

@@ -3,15 +3,20 @@
 mod hierarchy;
 mod motion;
 mod scanner;
+mod turns;
+mod write;
 
 use std::path::Path;
 
 use glam::{DQuat, DVec3};
 
-use super::{Asset, ImportOptions, Unit, Up};
+pub(super) use write::write;
+
+use super::{Asset, ImportOptions, Origin, Unit, Up};
 use crate::{Clip, Joint, Result, Skeleton, Transform, math, memory};
 use hierarchy::{Channel, Node};
 use scanner::Scanner;
+use turns::Turns;
 
 /// Child position channels under this share of the offsets are displacements, not positions.
 const DISPLACEMENT_SHARE: f64 = 0.1;
@@ -63,14 +68,23 @@ pub(super) fn read(text: &str, path: &Path, options: &ImportOptions) -> Result<A
         // Preparing the clip takes about as much again, twice over.
         let bytes = 3.0 * count as f64 * size_of::<Transform>() as f64;
         memory::check_fits(bytes, &path.display().to_string())?;
-        let mut transforms = Vec::with_capacity(count);
+        let (mut transforms, mut turns) = (Vec::with_capacity(count), Turns::new(columns));
         for row in rows() {
-            transforms.extend(nodes.iter().map(|node| reading.transform(node, row)));
+            turns.read(row);
+            transforms.extend(nodes.iter().map(|node| reading.transform(node, row, &turns)));
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         clips.push(Clip::new(name, fps, nodes.len(), transforms)?.measured_from(reading.origin));
     }
-    Ok(Asset { skeleton, clips, unit, unit_uncertain, up: reading.up, warnings })
+    Ok(Asset {
+        skeleton,
+        clips,
+        unit,
+        unit_uncertain,
+        up: reading.up,
+        warnings,
+        origin: Origin::Bvh,
+    })
 }
 
 /// Whether position channels add to OFFSET. Usually they replace it.
@@ -130,11 +144,11 @@ impl Reading<'_> {
     }
 
     #[inline]
-    fn transform(&self, node: &Node, row: &[f64]) -> Transform {
+    fn transform(&self, node: &Node, row: &[f64], turns: &Turns) -> Transform {
         let mut rotation = DQuat::IDENTITY;
-        for (channel, degrees) in node.channels.iter().zip(&row[node.column..]) {
+        for (channel, column) in node.channels.iter().zip(node.column..) {
             if let Channel::Rotation(axis) = *channel {
-                rotation *= math::turn_about(DVec3::AXES[axis], degrees.to_radians());
+                rotation = turns.apply(rotation, column, axis);
             }
         }
         let [x, y, z, w] = math::narrow_rotation(rotation);

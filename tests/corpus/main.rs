@@ -1,5 +1,7 @@
 //! Real files give their expected values. `AFTERSWING_CORPUS` names the corpus's folder.
 
+mod formats;
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::collections::BTreeMap;
@@ -7,9 +9,10 @@ use std::path::{Path, PathBuf};
 
 use afterswing::settings::{Config, FollowThroughSettings};
 use afterswing::{
-    Asset, Clip, Crowd, Detail, Flags, ImportOptions, Joint, Play, Rig, Root, Skeleton, Spawn,
-    Transform, Up, bake,
+    Asset, BakeOptions, Clip, Crowd, Detail, Flags, ImportOptions, Joint, Play, Rig, Root,
+    Skeleton, Spawn, Transform, Up, bake,
 };
+use formats::*;
 use glam::{DVec3, Vec3};
 use libtest_mimic::{Arguments, Trial};
 use support::*;
@@ -21,6 +24,10 @@ macro_rules! named {
 fn main() {
     let tests = named![
         every_bvh_file_matches_its_expected_positions,
+        every_file_opens_and_survives_being_written,
+        every_gltf_file_matches_its_expected_positions,
+        every_fbx_file_matches_the_evaluation_of_ufbx,
+        playback_stays_within_a_millimetre_of_each_source_curve,
         units_axes_and_body_parts_are_detected,
         cuts_are_found_and_clean_takes_have_none,
         the_leading_t_pose_causes_no_whip_at_any_start_time,
@@ -63,7 +70,7 @@ impl Corpus {
     }
 
     fn rig(&self, file: &str) -> Rig {
-        self.asset(file).into_rig().unwrap()
+        self.asset(file).rig().unwrap()
     }
 
     /// The times at which one pass of a clip raises a kind of event, under the guessed config.
@@ -78,49 +85,6 @@ impl Corpus {
         }
         let wanted = log.of(kind).filter(|entry| entry.region.as_deref() == region);
         wanted.map(|entry| entry.time).collect()
-    }
-}
-
-fn every_bvh_file_matches_its_expected_positions(corpus: &Corpus) {
-    let mut expected: BTreeMap<(String, usize), Vec<(String, DVec3)>> = BTreeMap::new();
-    for row in corpus.table("expected/bvh-positions.tsv") {
-        let at = DVec3::from_array([3, 4, 5].map(|column| row[column].parse().unwrap()));
-        expected
-            .entry((row[0].clone(), row[1].parse().unwrap()))
-            .or_default()
-            .push((row[2].clone(), at));
-    }
-    assert!(corpus.bvh_files("").iter().all(|file| expected.keys().any(|key| key.0 == *file)));
-    for ((file, frame), joints) in expected {
-        let asset = corpus.asset(&file);
-        let (unit, up, rig) = (asset.unit.metres(), asset.up, asset.into_rig().unwrap());
-        let baked = bake(&rig, 0, &Config::default(), None).unwrap();
-        let baked = baked.frames().nth(frame).unwrap();
-
-        // The same frame through the kernels, which take the root out of the pose.
-        let mut crowd = Crowd::new(&rig, &Config::default(), 1).unwrap();
-        let play = Play::clip(0).once().speed(0.0).from_time(frame as f64 / rig.clips()[0].fps());
-        let id = crowd.spawn(Spawn::at(Root::IDENTITY).playing(play)).unwrap();
-        crowd.step();
-        let sampled = crowd.pose(id).unwrap();
-        let turn = glam::Quat::from_array(baked[0].rotation)
-            * glam::Quat::from_array(sampled[0].rotation).inverse();
-
-        let points = || joints.iter().map(|joint| joint.1);
-        let size = (points().reduce(DVec3::max).unwrap() - points().reduce(DVec3::min).unwrap())
-            .max_element();
-        for (name, at) in &joints {
-            let joint = rig.skeleton().find(name).unwrap();
-            let placed =
-                position(&baked[0]) + turn * (position(&sampled[joint]) - position(&sampled[0]));
-            for found in [position(&baked[joint]), placed] {
-                let found = if up == Up::Z { Vec3::new(found.x, -found.z, found.y) } else { found };
-                assert!(
-                    (found.as_dvec3() / unit).distance(*at) < 1e-4 * size,
-                    "{file}, frame {frame}, {name}"
-                );
-            }
-        }
     }
 }
 
@@ -225,8 +189,8 @@ fn a_chain_from_the_head_turns_under_20_degrees_a_step_in_a_jump(corpus: &Corpus
             8,
         ));
 
-        let [solved, source] =
-            [config, Config::default()].map(|it| bake(&rig, 0, &it, Some(60.0)).unwrap());
+        let [solved, source] = [config, Config::default()]
+            .map(|it| bake(&rig, 0, &it, &BakeOptions::at_rate(60.0)).unwrap());
         let effect =
             solved.frames().zip(source.frames()).map(|(a, b)| furthest(a, b)).fold(0.0, f32::max);
         assert!(effect > 0.05, "the chain moved only {effect} m");

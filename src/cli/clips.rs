@@ -1,0 +1,151 @@
+//! From files and flags to a skeleton and clips, with a word on what was assumed.
+
+use std::path::{Path, PathBuf};
+
+use super::args::ImportArgs;
+use super::console::{self, count};
+use crate::error::{find_name, require};
+use crate::rig::facing::Facing;
+use crate::{Asset, Clip, Error, ImportOptions, Result, Rig, Skeleton, scene};
+
+/// Reads a file, and passes on its warnings.
+fn load(path: &Path, options: &ImportOptions) -> Result<Asset> {
+    let asset = Asset::load(path, options)?;
+    warn_of(path, &asset.warnings);
+    if asset.unit_uncertain {
+        console::note("  --unit states the unit");
+    }
+    Ok(asset)
+}
+
+fn warn_of(path: &Path, warnings: &[String]) {
+    warnings.iter().for_each(|it| console::warn(format_args!("{}: {it}", path.display())));
+}
+
+impl ImportArgs {
+    pub fn options(&self) -> ImportOptions {
+        ImportOptions { unit: self.unit, up: self.up, forward: self.forward, fps: self.fps }
+    }
+
+    /// The clips of all `paths` on one skeleton. `visit` sees each file as it was read.
+    pub fn gather<'a>(
+        &self,
+        paths: &'a [PathBuf],
+        mut visit: impl FnMut(&'a Path, &Asset),
+    ) -> Result<Option<Asset>> {
+        let bare = |path| {
+            load(path, &ImportOptions::default()).map(|mut it| {
+                it.clips.clear();
+                it
+            })
+        };
+        let mut all = self.skeleton.as_deref().map(bare).transpose()?;
+        for path in paths {
+            let asset = load(path, &self.options())?;
+            visit(path, &asset);
+            let Some(all) = &mut all else {
+                all = Some(asset);
+                continue;
+            };
+            let (owner, known) = (self.skeleton.as_ref().unwrap_or(&paths[0]), all.warnings.len());
+            all.append(asset).map_err(|error| {
+                Error::file(
+                    path,
+                    format!("does not fit the skeleton of {}: {error}", owner.display()),
+                )
+            })?;
+            warn_of(path, &all.warnings[known..]);
+        }
+        Ok(all)
+    }
+
+    /// One rig for all `paths`, or the standard one for none, with all its clips or the chosen one.
+    pub fn rig(&self, paths: &[PathBuf], choice: Choice) -> Result<(Rig, Option<Asset>)> {
+        let mut files = Vec::new();
+        let gathered = self.gather(paths, |path, asset| {
+            files.push((path, self.describe(asset), asset.clips.len()))
+        })?;
+        let standard;
+        let (skeleton, clips) = match &gathered {
+            Some(asset) => (&asset.skeleton, &asset.clips[..]),
+            None => {
+                standard = scene::standard_rig();
+                (standard.skeleton(), standard.clips())
+            }
+        };
+        let kept = match choice {
+            Choice::All => 0..clips.len(),
+            Choice::First => 0..clips.len().min(1),
+            Choice::Named(name) => choose_clip(clips, name).map(|index| index..index + 1)?,
+        };
+        let rig = Rig::new(skeleton.clone(), clips[kept.clone()].to_vec())?;
+        let mut first = 0;
+        for (path, assumed, clips) in files {
+            let own = Vec::from_iter((first..first + clips).filter(|clip| kept.contains(clip)));
+            first += clips;
+            let content = match own[..] {
+                [clip] if clips == 1 => describe_cuts(&rig.cuts(clip - kept.start)?),
+                [clip] => {
+                    let clip = clip - kept.start;
+                    format!(
+                        "clip {:?} of {clips}, {}",
+                        rig.clips()[clip].name(),
+                        describe_cuts(&rig.cuts(clip)?)
+                    )
+                }
+                _ => count(own.len(), "clip"),
+            };
+            console::note(format_args!("{}: {assumed}; {content}", path.display()));
+        }
+        rig.warnings().iter().for_each(console::warn);
+        Ok((rig, gathered))
+    }
+
+    pub fn describe(&self, asset: &Asset) -> String {
+        let found = if asset.format() == "bvh" { "detected" } else { "the file's" };
+        let source = |stated: bool| if stated { "given" } else { found };
+        let (unit, up) = (source(self.unit.is_some()), source(self.up.is_some()));
+        let facing = describe_facing(&asset.skeleton);
+        format!("unit {} ({unit}), {} up ({up}), facing {facing}", asset.unit, asset.up)
+    }
+}
+
+/// Which clips a command wants.
+#[derive(Clone, Copy)]
+pub(super) enum Choice<'a> {
+    All,
+    First,
+    /// By name, or else by index.
+    Named(&'a str),
+}
+
+fn choose_clip(clips: &[Clip], choice: &str) -> Result<usize> {
+    find_name("clip", choice, clips.iter().map(Clip::name)).or_else(|unknown| {
+        let (index, clips) = (choice.parse().map_err(|_| unknown)?, clips.len());
+        require!(
+            index < clips,
+            "there is no clip {index} among {}, counted from 0",
+            count(clips, "clip")
+        );
+        Ok(index)
+    })
+}
+
+pub(super) fn describe_facing(skeleton: &Skeleton) -> &'static str {
+    match (skeleton.stated_forward(), Facing::of(skeleton).hips) {
+        (Some(_), _) => "as given",
+        (None, Some(_)) => "from the hips",
+        (None, None) => "the rest pose's +Z",
+    }
+}
+
+pub(super) fn describe_cuts(cuts: &[usize]) -> String {
+    const SHOWN: usize = 10;
+    let frames: Vec<_> = cuts.iter().take(SHOWN).map(usize::to_string).collect();
+    match cuts.len() {
+        0 => "no cuts".to_owned(),
+        1 => format!("a cut into frame {}", frames[0]),
+        2..=SHOWN => format!("cuts into frames {}", frames.join(", ")),
+        all => format!("cuts into frames {} and {} more", frames.join(", "), all - SHOWN),
+    }
+}

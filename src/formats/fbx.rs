@@ -1,0 +1,127 @@
+//! FBX, through ufbx, whose own evaluation is the source curve.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use ufbx::{
+    AllocatorOpts, CoordinateAxes, CoordinateAxis, InheritModeHandling, LoadOpts, SceneRoot,
+    SpaceConversion,
+};
+
+use super::keyed::{Keyed, Node, Space, Take, TakeInfo, Trs, check_joint_count};
+use super::{Asset, ImportOptions, Unit, Up};
+use crate::error::require;
+use crate::{Error, MAX_JOINTS, Result};
+
+const BINARY_MAGIC: &[u8] = b"Kaydara FBX Binary";
+/// A compressed array may claim any size, so memory is bounded by the file's.
+const FREE_BYTES: usize = 64 << 20;
+const BYTES_PER_BYTE: usize = 64;
+/// ufbx takes nearly 3 kB for a node, and would build them all before any could be counted.
+const MAX_NODES: usize = 50_000;
+
+pub(super) fn is_fbx(bytes: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]);
+    bytes.starts_with(BINARY_MAGIC)
+        || start.contains("FBXHeaderExtension")
+        || start.starts_with("; FBX")
+}
+
+fn trs(transform: &ufbx::Transform) -> Trs {
+    let (vector, q) = (|v: ufbx::Vec3| DVec3::new(v.x, v.y, v.z), transform.rotation);
+    let rotation = DQuat::from_xyzw(q.x, q.y, q.z, q.w);
+    Trs { translation: vector(transform.translation), rotation, scale: vector(transform.scale) }
+}
+
+struct Stack {
+    scene: Arc<SceneRoot>,
+    index: usize,
+    /// Each joint's node.
+    nodes: Arc<[usize]>,
+}
+
+impl Take for Stack {
+    fn sample(&self, joint: usize, time: f64) -> Trs {
+        let stack = &self.scene.anim_stacks[self.index];
+        // A time that is meant to be on a step key must not fall just short of it.
+        let time = stack.time_begin + time + 1e-9;
+        trs(&self.scene.nodes[self.nodes[joint]].evaluate_transform(&stack.anim, time))
+    }
+}
+
+pub(super) fn read(bytes: &[u8], options: &ImportOptions) -> Result<Asset> {
+    let nodes =
+        bytes.array_windows().filter(|it| [b"\0\x01Model", b"Model::"].contains(it)).count();
+    require!(nodes <= MAX_NODES, "{nodes} nodes are past the limit of {MAX_NODES}");
+    let limited = || AllocatorOpts {
+        memory_limit: FREE_BYTES + BYTES_PER_BYTE * bytes.len(),
+        ..Default::default()
+    };
+    let mut settings = LoadOpts {
+        temp_allocator: limited(),
+        result_allocator: limited(),
+        file_format: ufbx::FileFormat::Fbx,
+        ignore_geometry: true,
+        ignore_embedded: true,
+        node_depth_limit: MAX_JOINTS as u32,
+        inherit_mode_handling: InheritModeHandling::Compensate,
+        space_conversion: SpaceConversion::AdjustTransforms,
+        ..Default::default()
+    };
+    if options.up.is_none() {
+        settings.target_axes = CoordinateAxes::right_handed_y_up();
+    }
+    let scene = ufbx::load_memory(bytes, settings);
+    let scene = Arc::new(
+        scene.map_err(|it| Error::Argument(format!("not readable as FBX: {}", it.description)))?,
+    );
+
+    let (nodes, indices) = hierarchy(&scene)?;
+    let stated = scene.settings.frames_per_second;
+    let (fps, indices) =
+        (if (1.0..=1e3).contains(&stated) { stated } else { 30.0 }, Arc::<[_]>::from(indices));
+    let take = |(index, stack): (usize, &ufbx::Ref<ufbx::AnimStack>)| TakeInfo {
+        name: stack.element.name.to_string(),
+        fps,
+        duration: stack.time_end - stack.time_begin,
+        first_key: 0.0,
+        curves: Box::new(Stack { scene: scene.clone(), index, nodes: indices.clone() }),
+    };
+    let metres = options.unit.map_or(scene.settings.unit_meters, Unit::metres);
+    let takes = scene.anim_stacks.iter().enumerate().map(take).collect();
+    let space = Space { metres, up: options.up.unwrap_or(Up::Y) };
+    let mut asset = Keyed { nodes, takes, space, bytes: bytes.len(), warnings: Vec::new() }
+        .into_asset(options)?;
+    if options.up.is_none() && scene.settings.axes.up == CoordinateAxis::PositiveZ {
+        asset.up = Up::Z;
+    }
+    Ok(asset)
+}
+
+/// The bones and all above them, or every node if there are no bones.
+fn hierarchy(scene: &ufbx::Scene) -> Result<(Vec<Node>, Vec<usize>)> {
+    let mut wanted = vec![scene.bones.is_empty(); scene.nodes.len()];
+    // ufbx lists parents first.
+    for node in Vec::from_iter(scene.nodes.iter()).into_iter().rev() {
+        let own = node.element.typed_id as usize;
+        wanted[own] |= node.bone.is_some();
+        node.parent
+            .iter()
+            .for_each(|parent| wanted[parent.element.typed_id as usize] |= wanted[own]);
+    }
+    let (mut nodes, mut indices, mut open) =
+        (Vec::new(), Vec::new(), vec![(&*scene.root_node, None)]);
+    while let Some((node, mut parent)) = open.pop() {
+        if !node.is_root {
+            let (index, name) = (node.element.typed_id as usize, &node.element.name);
+            let name = if name.is_empty() { format!("node_{index}") } else { name.to_string() };
+            nodes.push(Node { name, parent, rest: trs(&node.local_transform) });
+            indices.push(index);
+            parent = Some(nodes.len() - 1);
+        }
+        let children = node.children.iter().filter(|it| wanted[it.element.typed_id as usize]);
+        open.extend(Vec::from_iter(children).into_iter().rev().map(|child| (&**child, parent)));
+    }
+    require!(!nodes.is_empty(), "it has no nodes");
+    check_joint_count(nodes.len()).map(|()| (nodes, indices))
+}
