@@ -189,6 +189,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
         (utf16, Some(4.0)),
         ([b"# caf\xe9\n", CLEAN.as_bytes()].concat(), Some(4.0)),
         (format!("# framerate: 4.00 fps\n{blanks}").into(), None),
+        (format!("# run 3, framerate: 4\n# body heights are in cm\n{blanks}").into(), None),
+        (format!("# take 7 at 4 fps\n# X,Y: coordinates (in cm)\n{in_centimetres}").into(), None),
         (format!("#framerate: 25\n#ID\tFR\tX\tY\n{blanks}").into(), Some(4.0)),
         (format!("# framerate: 4\n# id frame x/cm y/cm z/cm\n{in_centimetres}").into(), None),
         (

@@ -8,7 +8,7 @@ use super::cues::{Boundary, Sent};
 use super::held::Held;
 use super::movement::{Body, Montages, Sources, VisibleError};
 use super::plan::Plan;
-use super::playback::{Playback, Stride};
+use super::playback::{Cursor, Playback, Stride};
 use super::supplied::{Place, SuppliedPose, SuppliedRoot};
 use super::warp::Yaw;
 use super::{CharacterId, Play};
@@ -72,6 +72,8 @@ pub(super) struct Pending {
     pub fresh: bool,
     /// Its lane holds nothing of its own at all, which implies `fresh`.
     pub seated: bool,
+    /// Nobody saw it here a step ago, so nothing needs to ease in.
+    pub appeared: bool,
     pub teleported: bool,
     pub cut: bool,
     pub gap: bool,
@@ -129,7 +131,7 @@ impl Character {
             yaw: Yaw::default(),
             scale: spawn.scale,
             playback: Playback::new(&spawn.play, rig),
-            pending: Pending { fresh: true, seated: true, ..Pending::default() },
+            pending: Pending { fresh: true, seated: true, appeared: true, ..Pending::default() },
             in_window: false,
             controls: None,
             held: None,
@@ -154,6 +156,15 @@ impl Character {
     #[inline]
     pub fn supplied_pose(&self) -> Option<&SuppliedPose> {
         self.controls.as_ref()?.pose.as_ref()
+    }
+
+    /// The clips that show: its montage or else its base clip, and then its overlay's.
+    #[inline]
+    pub fn cursors(&self) -> impl Iterator<Item = &Cursor> {
+        let montage = self.controls.as_ref().and_then(|controls| controls.montages.cursor());
+        let base = self.supplied_pose().is_none().then_some(&self.playback.cursor);
+        let overlay = self.held.as_ref().and_then(|it| it.layers.current.as_ref()?.cursor.as_ref());
+        montage.or(base).into_iter().chain(overlay)
     }
 
     /// What frames and events call it.

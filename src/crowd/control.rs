@@ -93,7 +93,7 @@ impl Crowd {
     }
 
     /// Says where a character's root is at the end of the next frame. From then on its clips no
-    /// longer move it, until [`Crowd::release_root`].
+    /// longer move it, until [`Crowd::release_root`]. Its sources and any fall end.
     pub fn set_root(&mut self, id: CharacterId, root: Root) -> Result<()> {
         self.set_roots(&[id], &[root])
     }
@@ -167,6 +167,9 @@ impl Crowd {
     }
 
     /// Puts a character somewhere else at once, however near or far.
+    ///
+    /// Any move-to ends, and a heading that was set becomes the new one. Momentum turns along with
+    /// carried history, and is otherwise lost.
     pub fn teleport(&mut self, id: CharacterId, root: Root, history: Teleport) -> Result<()> {
         self.teleport_many(&[id], &[root], history)
     }
@@ -185,9 +188,25 @@ impl Crowd {
             let is_straight = place.rotation == character.root.rotation;
             character.place(place, time);
             character.pending.teleported = true;
-            character.pending.fresh |= history == Teleport::ResetHistory;
+            character
+                .body
+                .teleport(place.rotation, Some(turn).filter(|_| history == Teleport::CarryHistory));
+            let sources = character.controls.as_mut().map(|it| &mut it.sources);
+            let pushed = sources.is_some_and(|it| {
+                it.drop_moves();
+                it.any()
+            });
+            let steered = pushed || character.body.wanted.is_some();
+            if history == Teleport::ResetHistory {
+                (character.pending.fresh, character.pending.appeared) = (true, true);
+                character.yaw.applied = 0.0;
+            }
             if detail == Detail::Full && !character.pending.fresh && !is_straight {
-                crowd.plan.state.cut(crowd.blocks.block_mut(seat)).turn_lane(seat % LANES, turn);
+                crowd.plan.state.cut(crowd.blocks.block_mut(seat)).turn_lane(
+                    seat % LANES,
+                    turn,
+                    steered,
+                );
             }
             Ok(())
         })
@@ -209,7 +228,10 @@ impl Crowd {
                 crowd.roster.transfer(id, detail)?;
                 let character = crowd.touch(id)?;
                 (character.pending.fresh, character.pending.seated) = (true, true);
+                let signals = character.controls.iter_mut().flat_map(|it| &mut it.signals);
+                signals.for_each(|sent| sent.onset = None);
                 if before == Detail::Asleep {
+                    character.pending.appeared = true;
                     // Its velocity must not make up for the time it slept.
                     character.place(character.root, time);
                 }
@@ -295,6 +317,10 @@ impl Crowd {
         let character = self.touch(id)?;
         let since = if character.pending.fresh { now } else { last_step };
         let first = SuppliedRoot::new(character.root, since, character.body.wanted);
+        if character.supplied_root().is_none() {
+            character.body.stop();
+            character.controls_mut().sources = Default::default();
+        }
         Ok(character.controls_mut().root.get_or_insert(first))
     }
 

@@ -88,3 +88,9 @@ impl Layers {
         self.leaving.len() <= MAX_FADING && self.shown().all(sound)
     }
 }
+
+/// A blend in and a blend out, shortened if a clip of `seconds` would never show in full.
+pub(super) fn fitted(blends: [f64; 2], seconds: f64) -> [f64; 2] {
+    let both = blends[0] + blends[1];
+    if both > seconds { blends.map(|blend| blend * seconds / both) } else { blends }
+}

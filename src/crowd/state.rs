@@ -92,15 +92,15 @@ block_state! {
 }
 
 impl State<'_> {
-    /// Turns all of a lane's state that is in world axes.
-    pub fn turn_lane(&mut self, lane: usize, turn: DQuat) {
+    /// Turns a lane's state that is in world axes. A `steered` velocity does not turn with it.
+    pub fn turn_lane(&mut self, lane: usize, turn: DQuat, steered: bool) {
         // Action axes are in the axes of the analysed motion.
         let world_phases = self.phases.iter_mut().take(self.world_motions.len());
         let vectors = (self.watched.iter_mut().map(|joint| &mut joint.travel))
             .chain(self.world_motions.iter_mut().flat_map(RegionMotion::vectors))
             .chain(self.world_directions.iter_mut().map(|guard| &mut guard.recent))
             .chain(world_phases.map(|phase| &mut phase.axis))
-            .chain(self.actor.iter_mut().flat_map(ActorState::vectors))
+            .chain(self.actor.iter_mut().filter(|_| !steered).flat_map(ActorState::vectors))
             .chain(self.signal_motions.iter_mut().flat_map(RegionMotion::vectors))
             .chain(self.region_signals.iter_mut().flat_map(RegionSignalState::vectors))
             .chain(self.masses.iter_mut().flat_map(Mass::vectors))

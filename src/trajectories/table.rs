@@ -104,11 +104,26 @@ impl Layout {
     fn note(&mut self, line: &str) {
         let words = line.split(|it: char| it.is_whitespace() || ":=;()\"".contains(it));
         let words = Vec::from_iter(words.map(|word| word.trim_matches(['#', ','])));
-        if words.iter().any(|word| ["framerate", "frame_rate", "fps"].contains(word)) {
-            let rate = words.iter().find_map(|it| number(it.trim_end_matches("fps").as_bytes()));
-            self.fps = self.fps.or(rate);
-        }
-        if words.array_windows().any(|pair| *pair == ["in", "cm"]) {
+        let words = Vec::from_iter(words.into_iter().filter(|word| !word.is_empty()));
+        let value = |word: &str| number(word.trim_end_matches("fps").as_bytes());
+        let after = |names: &[&str]| {
+            words.array_windows().find_map(|[name, it]| value(it).filter(|_| names.contains(name)))
+        };
+        let before_fps =
+            words.array_windows().find_map(|[it, unit]| value(it).filter(|_| *unit == "fps"));
+        let assigned = after(&["fps"]).filter(|_| line.contains("fps:") || line.contains("fps="));
+        self.fps = self
+            .fps
+            .or(after(&["framerate", "frame_rate"]))
+            .or(assigned)
+            .or(before_fps)
+            .or(after(&["fps"]));
+        let is_about_places =
+            ["coordinate", "position", "unit", "x,", " x "].iter().any(|it| line.contains(it));
+        if line.starts_with('#')
+            && is_about_places
+            && words.array_windows().any(|pair| *pair == ["in", "cm"])
+        {
             self.metres = Some(0.01);
         }
     }

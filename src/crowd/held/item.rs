@@ -21,6 +21,7 @@ impl Crowd {
             let held = character.held_mut();
             if held.item != item {
                 (held.item, held.action, held.changed) = (item, None, true);
+                held.has_custom = false;
                 let resolved = held.resolve(plan);
                 crowd.resolutions += u64::from(resolved);
             }
@@ -55,7 +56,7 @@ impl Crowd {
         require!(pose.len() == joints, "{} transforms were given for {joints} joints", pose.len());
         SuppliedPose::check(pose)?;
         let held = self.touch(id)?.held_mut();
-        held.changed |= held.custom.is_none();
+        held.changed |= !std::mem::replace(&mut held.has_custom, true);
         SuppliedPose::supply(&mut held.custom, pose, now);
         self.unstamped.push(id);
         Ok(())

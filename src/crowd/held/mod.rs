@@ -46,6 +46,8 @@ pub(super) struct Held {
     showing: Option<(usize, Showing)>,
     /// The caller's overlay pose.
     pub custom: Option<SuppliedPose>,
+    /// Whether that was given for the present item.
+    has_custom: bool,
     actions_played: u64,
     tags: Tags,
     /// While it is bound: the step at which its tag source is looked for again.
@@ -67,7 +69,9 @@ impl Held {
     fn wanted(&self, plan: &Plan) -> Option<(usize, Showing)> {
         let item = self.item?;
         let showing = match (&plan.items.items[item].pose, &self.action) {
-            (ItemPose::Custom, _) => self.custom.as_ref().map(|_| Showing::Custom),
+            (ItemPose::Custom, _) => {
+                self.custom.as_ref().filter(|_| self.has_custom).map(|_| Showing::Custom)
+            }
             (_, Some(action)) if !action.is_leaving => Some(Showing::Action(action.instance)),
             _ => self.pose.map(Showing::Pose),
         };
@@ -80,15 +84,15 @@ impl Held {
         let (wanted, items) = (self.wanted(plan), &plan.config.item);
         let before = std::mem::replace(&mut self.showing, wanted);
         let Some((item, showing)) = wanted.or(before).filter(|_| wanted != before) else { return };
-        let action =
-            self.action.as_ref().map(|it| (it, &items[item].presentation_actions[it.index]));
+        let action = self.action.as_ref().map(|it| (it, it.blends(item, plan)));
         let (play, seconds) = match (showing, action, before) {
-            (Showing::Action(_), Some((action, settings)), _) => {
+            (Showing::Action(_), Some((action, [blend_in, _])), _) => {
                 let clip = plan.items.items[item].actions[action.index];
-                (Some(Play::clip(clip).once().speed(settings.play_rate)), settings.blend_in)
+                let speed = items[item].presentation_actions[action.index].play_rate;
+                (Some(Play::clip(clip).once().speed(speed)), blend_in)
             }
-            (Showing::Pose(clip), Some((_, settings)), Some((_, Showing::Action(_)))) => {
-                (Some(Play::clip(clip)), settings.blend_out)
+            (Showing::Pose(clip), Some((_, [_, blend_out])), Some((_, Showing::Action(_)))) => {
+                (Some(Play::clip(clip)), blend_out)
             }
             (Showing::Pose(clip), ..) => (Some(Play::clip(clip)), items[item].overlay_blend_time),
             _ => (None, items[item].overlay_blend_time),
@@ -129,9 +133,9 @@ impl Character {
         let Some(held) = &mut self.held else { return };
         held.advance_action(frame, plan);
         if std::mem::take(&mut held.changed) {
-            held.follow_change(self.pending.fresh, plan);
+            held.follow_change(self.pending.appeared, plan);
         }
         self.pending.cut |= held.layers.advance(plan.seconds, &plan.rig);
-        held.view.follow(if self.pending.fresh { 1.0 } else { plan.items.pitch_share });
+        held.view.follow(if self.pending.appeared { 1.0 } else { plan.items.pitch_share });
     }
 }

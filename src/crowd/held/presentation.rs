@@ -4,12 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::Held;
 use crate::Result;
+use crate::crowd::layers::fitted;
 use crate::crowd::plan::{ItemPose, Plan};
 use crate::crowd::{CharacterId, Crowd};
 use crate::settings::{ItemSettings, PresentationSettings};
 
 /// Rounding must not leave a sliver of an action for one more step, in seconds.
 const SLACK: f64 = 1e-9;
+/// A quicker blend would be a pop, in seconds.
+const MIN_BLEND: f64 = 0.1;
 
 /// The answer to a request for a presentation action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +59,16 @@ pub(super) struct Action {
     ended: Option<u64>,
 }
 
+impl Action {
+    /// Seconds to blend in and out.
+    pub fn blends(&self, item: usize, plan: &Plan) -> [f64; 2] {
+        let settings = &plan.config.item[item].presentation_actions[self.index];
+        let duration = plan.rig.clips()[plan.items.items[item].actions[self.index]].duration();
+        fitted([settings.blend_in, settings.blend_out], duration / settings.play_rate)
+            .map(|it| it.max(MIN_BLEND))
+    }
+}
+
 impl Held {
     #[inline]
     pub(super) fn advance_action(&mut self, frame: u64, plan: &Plan) {
@@ -65,7 +78,7 @@ impl Held {
         let duration = plan.rig.clips()[plan.items.items[item].actions[action.index]].duration();
         let left = (duration - action.time) / settings.play_rate;
         // However short it is, it starts before it leaves.
-        if !action.is_leaving && action.time > 0.0 && left < settings.blend_out + SLACK {
+        if !action.is_leaving && action.time > 0.0 && left < action.blends(item, plan)[1] + SLACK {
             (action.is_leaving, self.changed) = (true, true);
         }
         action.time = (action.time + plan.seconds * settings.play_rate).min(duration);

@@ -65,7 +65,7 @@ pub(super) struct Air {
 impl Body {
     /// Over a ground, an upward part launches a walker, and is otherwise gravity's business.
     pub fn want(&mut self, velocity: DVec3, has_ground: bool) {
-        self.wanted = Some(velocity);
+        self.wanted = Some(if has_ground { velocity.with_y(0.0) } else { velocity });
         if has_ground && self.air.is_none() && velocity.y > 0.0 {
             self.velocity.y = velocity.y;
             self.air = Some(Air { distance: 0.0, floor: f64::MIN, wait: 0 });
@@ -83,6 +83,18 @@ impl Body {
         (self.wanted, self.heading) = (None, None);
     }
 
+    /// Drops its momentum.
+    pub fn stop(&mut self) {
+        (self.velocity, self.sliding, self.air) = (DVec3::ZERO, false, None);
+    }
+
+    /// Its momentum is carried through `turn`, or lost.
+    pub fn teleport(&mut self, facing: DQuat, turn: Option<DQuat>) {
+        self.heading = self.heading.map(|_| facing);
+        self.velocity = turn.map_or(DVec3::ZERO, |turn| turn * self.velocity);
+        self.sliding &= turn.is_some();
+    }
+
     /// After a teleport, the last query says nothing.
     pub fn forget_ground(&mut self) {
         self.air.iter_mut().for_each(|air| air.wait = 0);
@@ -91,7 +103,7 @@ impl Body {
     /// A walker that has been given an upward velocity is as good as in the air.
     #[inline]
     fn is_airborne(&self, plan: &Plan) -> bool {
-        self.air.is_some() || (plan.ground.is_some() && self.velocity.y > 0.0)
+        plan.ground.is_some() && (self.air.is_some() || self.velocity.y > 0.0)
     }
 
     /// Heads for the character's own pace, which has no grip in the air.
@@ -153,8 +165,8 @@ impl Character {
     fn follow(&mut self, travel: Planar, exclusive: bool, plan: &Plan) {
         let (root, body) = (&mut self.root, &mut self.body);
         let mut sources = self.controls.as_mut().map(|it| &mut it.sources).filter(|it| it.any());
-        let push = sources.as_mut().map(|it| it.advance(root.position, plan.seconds));
-        let push = push.filter(|_| !exclusive).unwrap_or_default();
+        let push = sources.as_mut().map(|it| it.advance(root.position, exclusive, plan));
+        let push = push.unwrap_or_default();
         let animated = root.rotation * travel.position() * plan.config.simulation.fixed_rate_hz;
 
         let mean = if let Some(overriding) = push.overriding {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::character::Character;
-use crate::crowd::layers::{Layer, Layers, WHOLE_BODY};
+use crate::crowd::layers::{Layer, Layers, WHOLE_BODY, fitted};
 use crate::crowd::plan::Plan;
 use crate::crowd::playback::Cursor;
 use crate::crowd::{ActionMark, CharacterId, Crowd, Play};
@@ -51,6 +51,16 @@ impl Playing {
         Self { montage, section, next, cursor: Cursor::new(&play, &plan.rig) }
     }
 
+    /// Seconds to blend in and out.
+    fn blends(&self, plan: &Plan) -> [f64; 2] {
+        let (settings, end) = (
+            &plan.config.montage[self.montage],
+            plan.montages[self.montage].sections[self.section].end,
+        );
+        let seconds = if self.next.is_none() { end / self.cursor.speed } else { f64::MAX };
+        fitted([settings.blend_in, settings.blend_out], seconds)
+    }
+
     fn seconds_left(&self, plan: &Plan) -> f64 {
         let end = plan.montages[self.montage].sections[self.section].end;
         ((end - self.cursor.time(&plan.rig)) / self.cursor.speed).max(0.0)
@@ -66,6 +76,11 @@ impl Playing {
 }
 
 impl Montages {
+    #[inline]
+    pub fn cursor(&self) -> Option<&Cursor> {
+        self.playing.as_ref().map(|playing| &playing.cursor)
+    }
+
     pub fn is_sound(&self, plan: &Plan) -> bool {
         self.playing.as_ref().is_none_or(|playing| playing.is_sound(plan))
             && self.layers.is_sound(&plan.rig, WHOLE_BODY + 1)
@@ -77,11 +92,10 @@ impl Character {
     /// Blends to another montage, to another place in this one, or to none.
     pub(super) fn switch_montage(&mut self, to: Option<Playing>, plan: &Plan) {
         let montages = &mut self.controls_mut().montages;
-        let settings = |playing: &Playing| &plan.config.montage[playing.montage];
         let (seconds, mark) = match (&montages.playing, &to) {
             (None, None) => return,
-            (Some(from), None) => (settings(from).blend_out, ActionMark::MontageEnd),
-            (_, Some(to)) => (settings(to).blend_in, ActionMark::MontageStart),
+            (Some(from), None) => (from.blends(plan)[1], ActionMark::MontageEnd),
+            (_, Some(to)) => (to.blends(plan)[0], ActionMark::MontageStart),
         };
         let cursor = to.as_ref().map(|playing| playing.cursor.clone());
         let layer = cursor.map(|it| Layer { cursor: Some(it), mask: WHOLE_BODY, weight: 1.0 });
@@ -107,10 +121,10 @@ impl Character {
         let (settings, remaining) =
             (&plan.config.montage[playing.montage], playing.seconds_left(plan));
         if playing.next.is_none() && layers.current.is_some() {
-            let is_due = remaining < settings.blend_out.max(plan.seconds) + SLACK;
-            if is_due {
-                self.pending.cut |= settings.blend_out == 0.0;
-                layers.switch(None, remaining.min(settings.blend_out));
+            let [_, blend_out] = playing.blends(plan);
+            if remaining < blend_out.max(plan.seconds) + SLACK {
+                self.pending.cut |= blend_out == 0.0;
+                layers.switch(None, remaining.min(blend_out));
             }
         }
         self.pending.cut |= layers.advance(plan.seconds, &plan.rig);

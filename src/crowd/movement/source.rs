@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Body;
 use crate::Result;
+use crate::crowd::plan::Plan;
 use crate::crowd::supplied::{Place, checked_velocity};
 use crate::error::require;
 use crate::settings::Curve;
@@ -17,7 +18,7 @@ const MAX_SOURCES: usize = 256;
 /// Names one of a character's sources. The caller picks it, so that a server and its clients agree.
 pub type SourceId = u32;
 
-/// What a source does to its character's velocity when it ends.
+/// What a source does to its character's velocity when it ends, if it moved it in the latest step.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Finish {
@@ -173,11 +174,16 @@ struct Active {
     age: f64,
     /// Its velocity over the part of the latest step in which it ran.
     last: DVec3,
+    /// Whether that moved the character.
+    drove: bool,
 }
 
 impl Active {
     fn finish(&self, body: &mut Body) {
-        if self.source.additive && body.pushed {
+        if !self.drove {
+            return;
+        }
+        if self.source.additive {
             body.velocity += self.last;
         }
         let velocity = body.velocity;
@@ -226,7 +232,7 @@ impl Sources {
         let has_room = self.0.len() < MAX_SOURCES || self.contains(id);
         require!(has_room, "a character has at most {MAX_SOURCES} sources");
         self.0.retain(|active| active.id != id);
-        self.0.push(Active { id, source, age: 0.0, last: DVec3::ZERO });
+        self.0.push(Active { id, source, age: 0.0, last: DVec3::ZERO, drove: false });
         Ok(())
     }
 
@@ -246,17 +252,31 @@ impl Sources {
         Ok(())
     }
 
-    pub(super) fn advance(&mut self, position: DVec3, seconds: f64) -> Push {
-        let (mut push, mut top) = (Push::default(), i32::MIN);
-        for Active { source, age, last, .. } in &mut self.0 {
+    /// Ends those that lead to a place.
+    pub fn drop_moves(&mut self) {
+        self.0.retain(|active| !matches!(active.source.force, Force::MoveTo(_)));
+    }
+
+    /// Their time runs on even while they are `excluded`.
+    pub(super) fn advance(&mut self, position: DVec3, excluded: bool, plan: &Plan) -> Push {
+        let overrides = self.0.iter().enumerate().filter(|(_, it)| !it.source.additive);
+        let winner = overrides.max_by_key(|(_, it)| it.source.priority).map(|(index, _)| index);
+        let (mut push, seconds) = (Push::default(), plan.seconds);
+        for (index, Active { source, age, last, drove, .. }) in self.0.iter_mut().enumerate() {
             let end = (*age + seconds).min(source.duration.unwrap_or(f64::MAX));
-            let travel = source.travel(position, [*age, end]);
-            (*last, *age) = (travel / (end - *age).max(SLACK), end);
-            let mean = travel / seconds;
-            if source.additive {
-                *push.additive.get_or_insert_default() += mean;
-            } else if source.priority >= top {
-                (push.overriding, top) = (Some(Overriding { mean, last: *last }), source.priority);
+            let (travel, ran) = (source.travel(position, [*age, end]), (end - *age).max(SLACK));
+            *last = match source.force {
+                // A sliver of a step makes up for a whole step of the target's motion.
+                Force::MoveTo(_) if *age > 0.0 && ran < seconds - SLACK => *last,
+                // With no ground to land on, the arc must not go on downward.
+                Force::Jump { .. } if plan.ground.is_none() => travel.with_y(0.0) / ran,
+                _ => travel / ran,
+            };
+            (*age, *drove) = (end, !excluded && (source.additive || winner == Some(index)));
+            if *drove && source.additive {
+                *push.additive.get_or_insert_default() += travel / seconds;
+            } else if *drove {
+                push.overriding = Some(Overriding { mean: travel / seconds, last: *last });
             }
         }
         push

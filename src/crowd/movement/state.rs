@@ -9,7 +9,7 @@ use crate::crowd::character::Character;
 use crate::crowd::plan::Plan;
 use crate::crowd::playback::Playback;
 use crate::crowd::supplied::{Place, checked_velocity};
-use crate::crowd::{CharacterId, Crowd, Teleport};
+use crate::crowd::{CharacterId, Crowd, Detail, Teleport};
 use crate::error::require;
 use crate::{Error, Result, Root};
 
@@ -141,6 +141,7 @@ impl<'a> Replay<'a> {
         let launched = after.body.air.is_some() && before.body.air.is_none();
         match after.body.wanted {
             Some(wanted) if launched || Some(wanted) != before.body.wanted => {
+                let wanted = if launched { wanted.with_y(after.body.velocity.y) } else { wanted };
                 character.body.want(wanted, plan.ground.is_some());
             }
             None if before.body.wanted.is_some() => character.body.wanted = None,
@@ -178,12 +179,16 @@ impl Character {
 impl Crowd {
     /// A character's movement, for a [`Proxy`](crate::Proxy) or an [`Owner`](crate::Owner) in a
     /// crowd with the same rig, config and ground. A root that is set is exported as one that
-    /// keeps its latest velocity.
+    /// keeps its latest velocity, and a sleeper as one that stands still.
     pub fn export_movement(&self, id: CharacterId) -> Result<MovementState> {
         let character = self.roster.get(id)?;
         let mut state = character.export(self.steps());
-        if character.supplied_root().is_some() {
-            state.body = Body { wanted: Some(state.body.measured), ..Body::default() };
+        if self.detail(id)? == Detail::Asleep {
+            state.body = Body { wanted: Some(DVec3::ZERO), ..Body::default() };
+            (state.playback.cursor.speed, state.montage, state.sources) = Default::default();
+        } else if let Some(supplied) = character.supplied_root() {
+            let wanted = supplied.velocity.or(Some(state.body.measured));
+            state.body = Body { wanted, ..Body::default() };
         }
         Ok(state)
     }

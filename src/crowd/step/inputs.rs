@@ -4,7 +4,8 @@ use afterswing_kernels::signals::Signal;
 use afterswing_kernels::{Column, LaneSet};
 
 use super::{Lanes, Scratch, Seats, Step};
-use crate::crowd::character::{Character, Controls};
+use crate::crowd::character::Controls;
+use crate::crowd::playback::Cursor;
 use crate::math::narrow_vector;
 use crate::settings::Stage;
 
@@ -19,8 +20,8 @@ impl Step<'_> {
         let timed = self.plan.phases.as_ref().is_some_and(|phases| !phases.authored.is_empty());
         for lane in if timed { lanes.occupied } else { lanes.controlled }.iter() {
             let Some(character) = &seats[lane] else { continue };
-            if timed && !lanes.supplied.contains(lane) {
-                self.gather_timing(lane, character, scratch);
+            if timed {
+                character.cursors().for_each(|cursor| self.gather_timing(lane, cursor, scratch));
             }
             if let Some(controls) = &character.controls {
                 self.gather_controls(lane, controls, scratch);
@@ -73,10 +74,8 @@ impl Step<'_> {
         }
     }
 
-    fn gather_timing(&self, lane: usize, character: &Character, scratch: &mut Scratch) {
-        let (cursor, Some(phases)) = (&character.playback.cursor, &self.plan.phases) else {
-            return;
-        };
+    fn gather_timing(&self, lane: usize, cursor: &Cursor, scratch: &mut Scratch) {
+        let Some(phases) = &self.plan.phases else { return };
         let playing = &self.plan.rig.clips()[cursor.clip as usize];
         for (&(clip, region), timing) in
             phases.authored.iter().zip(&self.plan.config.authored_timing)

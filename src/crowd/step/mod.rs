@@ -60,6 +60,8 @@ struct Lanes {
     custom: LaneSet,
     /// Lanes that the caller teleported.
     moved: LaneSet,
+    /// Lanes whose root the caller set too far away to have travelled there.
+    jumped: LaneSet,
     /// Lanes for which the caller has supplied anything that lasts.
     controlled: LaneSet,
     collided: LaneSet,
@@ -110,12 +112,12 @@ impl Step<'_> {
             self.detect_signals(&mut lanes, state, scratch);
             scratch.stopwatch.lap(Stage::Signals);
             self.analyse_phases(&lanes, state, scratch);
-            self.respond(&lanes, state, scratch);
+            self.respond(seats, &lanes, state, scratch);
             self.emit_events(seats, &lanes, state, scratch);
             scratch.stopwatch.lap(Stage::Phases);
         }
         self.pitch_spines(seats, &lanes, scratch);
-        self.warp(detail, seats, scratch);
+        self.warp(detail, seats, &lanes, scratch);
         scratch.stopwatch.lap(Stage::Warp);
         if let Some(state) = &mut state {
             self.keep_source(scratch);

@@ -3,13 +3,19 @@
 use afterswing_kernels::LaneSet;
 use afterswing_kernels::response::{Response, Stimulus};
 
-use super::{Lanes, Scratch, Step};
+use super::{Lanes, Scratch, Seats, Step};
 use crate::crowd::plan::Source;
 use crate::crowd::state::State;
 
 impl Step<'_> {
     /// Raises each module's entry of `scratch.responses` to its rules' weights.
-    pub(super) fn respond(&self, lanes: &Lanes, state: &mut State, scratch: &mut Scratch) {
+    pub(super) fn respond(
+        &self,
+        seats: &Seats,
+        lanes: &Lanes,
+        state: &mut State,
+        scratch: &mut Scratch,
+    ) {
         for (rule, envelope) in self.plan.rules.iter().zip(&mut *state.envelopes) {
             let mut stimulus = Stimulus::NONE;
             match &rule.source {
@@ -30,8 +36,9 @@ impl Step<'_> {
             let mut listening = LaneSet::ALL;
             if !rule.clips.is_empty() {
                 listening = LaneSet::NONE;
-                for lane in (lanes.occupied & !lanes.supplied).iter() {
-                    listening.insert_if(lane, rule.clips.contains(&scratch.taps.clips[lane]));
+                for (lane, seat) in seats.iter().enumerate() {
+                    let mut cursors = seat.iter().flat_map(|character| character.cursors());
+                    listening.insert_if(lane, cursors.any(|it| rule.clips.contains(&it.clip)));
                 }
             }
             let (shape, weight) = (&rule.shape, &mut scratch.responses[rule.module]);

@@ -58,7 +58,13 @@ impl Step<'_> {
         for (lane, (seat, start)) in seats.iter_mut().zip(starts).enumerate() {
             let (end, scale) = seat.as_ref().map_or((NOWHERE, 1.0), |it| (it.root, it.scale));
             let travel = end.position - start.position;
-            seat.iter_mut().for_each(|character| character.body.measured = travel * rate);
+            if let Some(character) = seat {
+                let jumped = character.supplied_root().is_some()
+                    && travel.length()
+                        > plan.config.simulation.component_teleport_distance_threshold();
+                character.body.measured = if jumped { DVec3::ZERO } else { travel * rate };
+                lanes.jumped.insert_if(lane, jumped);
+            }
             scratch.root.previous_rotation.set_lane(lane, narrow_rotation(start.rotation));
             scratch.root.rotation.set_lane(lane, narrow_rotation(end.rotation));
             scratch.root.travel.set_lane(lane, narrow_vector(travel));

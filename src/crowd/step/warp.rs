@@ -4,11 +4,17 @@ use afterswing_kernels::bend::Bend;
 use afterswing_kernels::warp::WarpAngle;
 use afterswing_kernels::{Column, LaneSet};
 
-use super::{Scratch, Seats, Step};
+use super::{Lanes, Scratch, Seats, Step};
 use crate::crowd::Detail;
 
 impl Step<'_> {
-    pub(super) fn warp(&self, detail: Detail, seats: &mut Seats, scratch: &mut Scratch) {
+    pub(super) fn warp(
+        &self,
+        detail: Detail,
+        seats: &mut Seats,
+        lanes: &Lanes,
+        scratch: &mut Scratch,
+    ) {
         let Some(plan) = &self.plan.warp else { return };
         let Scratch { warp: state, root, changes, pose, .. } = scratch;
         state.has_locomotion = LaneSet::NONE;
@@ -26,7 +32,9 @@ impl Step<'_> {
         let mut angle = Column::default();
         for (lane, seat) in seats.iter_mut().enumerate() {
             let Some(yaw) = seat.as_mut().map(|character| &mut character.yaw) else { continue };
-            if detail != Detail::Asleep {
+            if lanes.jumped.contains(lane) {
+                (yaw.applied, yaw.target) = (0.0, 0.0);
+            } else if detail != Detail::Asleep {
                 (yaw.applied, yaw.target) = (state.applied.0[lane], state.target.0[lane]);
             }
             angle.0[lane] = if yaw.disabled { 0.0 } else { yaw.applied };
