@@ -232,7 +232,7 @@ impl Simulation {
 }
 
 /// The root where the clip has it, cuts and all.
-fn authored_root(rig: &Rig, clip: usize, time: f64) -> Root {
+pub(crate) fn authored_root(rig: &Rig, clip: usize, time: f64) -> Root {
     let timeline = &rig.timelines()[clip];
     let place = timeline.authored_place(timeline.locate(time * timeline.fps));
     let position = place.position() + DVec3::from(rig.clips()[clip].origin());

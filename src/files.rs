@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, NamedTempFile};
+use tempfile::{Builder, NamedTempFile, TempPath};
 
 use crate::error::AtPath;
 use crate::{Error, Result};
 
 pub(crate) const MAX_INPUT_BYTES: u64 = 2 << 30;
+const DRAFT_PREFIX: &str = ".afterswing-";
 
 pub(crate) fn read_input(path: &Path) -> Result<Vec<u8>> {
     let too_large = || Error::Limit(format!("{}: past the limit of 2 GiB a file", path.display()));
@@ -66,7 +67,47 @@ pub(crate) fn parent_folder(path: &Path) -> Result<&Path> {
 pub(crate) fn draft_beside(path: &Path) -> Result<NamedTempFile> {
     // The library's own opener would make the file private to its owner.
     let open = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
-    Builder::new().prefix(".afterswing-").make_in(parent_folder(path)?, open).at(path)
+    Builder::new().prefix(DRAFT_PREFIX).make_in(parent_folder(path)?, open).at(path)
+}
+
+#[cfg(feature = "import")]
+pub(crate) fn is_draft(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT_PREFIX))
+}
+
+/// A file that takes its name only once it is whole.
+pub(crate) struct Pending {
+    path: PathBuf,
+    writer: BufWriter<File>,
+    draft: TempPath,
+}
+
+impl Pending {
+    pub fn create(path: &Path) -> Result<Self> {
+        let (file, draft) = draft_beside(path)?.into_parts();
+        Ok(Self { path: path.to_owned(), writer: BufWriter::with_capacity(1 << 16, file), draft })
+    }
+
+    /// Writes with `fill`, and blames its error on the file.
+    pub fn fill(&mut self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        fill(&mut self.writer).at(&self.path)
+    }
+
+    #[cfg(feature = "import")]
+    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        self.fill(|file| file.write_all(bytes))
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        self.fill(|file| file.flush())?;
+        self.writer.get_ref().sync_all().at(&self.path)
+    }
+
+    /// It must have been synced.
+    pub fn commit(self) -> Result<()> {
+        drop(self.writer);
+        self.draft.persist(&self.path).at(&self.path)
+    }
 }
 
 /// Replaces `path` in one rename, once `fill` has succeeded.
@@ -74,12 +115,10 @@ pub(crate) fn write_whole(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    let draft = draft_beside(path)?;
-    let mut writer = BufWriter::new(draft.as_file());
-    fill(&mut writer).and_then(|()| writer.flush()).at(path)?;
-    drop(writer);
-    draft.as_file().sync_all().at(path)?;
-    draft.persist(path).at(path).map(drop)
+    let mut pending = Pending::create(path)?;
+    pending.fill(fill)?;
+    pending.sync()?;
+    pending.commit()
 }
 
 /// Keeps a spreadsheet from taking a name for a formula.

@@ -38,6 +38,8 @@ mod bake;
 pub mod cli;
 mod crowd;
 mod error;
+#[cfg(feature = "import")]
+pub mod eval;
 mod feed;
 mod files;
 #[cfg(feature = "import")]
@@ -46,6 +48,8 @@ mod manifest;
 mod math;
 mod memory;
 mod npy;
+#[cfg(feature = "import")]
+mod pages;
 mod recording;
 mod rig;
 pub mod scene;

@@ -9,57 +9,9 @@ use std::process::Stdio;
 use afterswing::settings::Config;
 use afterswing::{FeedReader, Recording, WriterState, scene};
 use assert_cmd::Command;
-use serde_json::{Value, json};
+use serde_json::json;
+use support::desk::*;
 use support::*;
-
-const BINARY: &str = env!("CARGO_BIN_EXE_afterswing");
-
-/// A folder that holds `walk.bvh`, in which commands run.
-struct Desk(tempfile::TempDir);
-
-impl Desk {
-    fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        fs::copy(WALK_BVH, folder.path().join("walk.bvh")).unwrap();
-        Self(folder)
-    }
-
-    fn path(&self, name: &str) -> std::path::PathBuf {
-        self.0.path().join(name)
-    }
-
-    /// Returns stdout and stderr.
-    #[track_caller]
-    fn exits(&self, code: i32, line: &str) -> (String, String) {
-        let mut command = Command::new(BINARY);
-        let ended =
-            command.current_dir(self.0.path()).args(line.split_whitespace()).assert().code(code);
-        let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
-        (text(&ended.get_output().stdout), text(&ended.get_output().stderr))
-    }
-
-    #[track_caller]
-    fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.exits(0, &format!("{line} --json")).0).unwrap()
-    }
-
-    #[track_caller]
-    fn fails(&self, code: i32, line: &str, words: &[&str]) {
-        let (stdout, stderr) = self.exits(code, line);
-        assert!(
-            stdout.is_empty() && words.iter().all(|word| stderr.contains(word)),
-            "{line}: {stderr}"
-        );
-    }
-
-    fn files(&self) -> Vec<String> {
-        let entries = fs::read_dir(self.0.path()).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
-    }
-}
 
 fn last_checksum(folder: &Path) -> u64 {
     Recording::open(folder).unwrap().frames().last().unwrap().checksum()

@@ -97,7 +97,7 @@ fn a_config_reads_the_same_in_any_encoding_and_with_any_line_ends() {
 fn every_key_is_named_in_a_test() {
     let folder =
         |name| std::fs::read_dir(format!("{}/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let tests = ["tests", "tests/character_state"].into_iter().flat_map(folder);
+    let tests = ["tests", "tests/character_state", "tests/evaluation"].into_iter().flat_map(folder);
     let text = String::from_iter(tests.flat_map(|it| std::fs::read_to_string(it.unwrap().path())));
     let words: HashSet<_> = text.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
     let rows = include_str!("../docs/settings.md").lines().filter_map(|it| it.strip_prefix("| `"));

@@ -26,7 +26,13 @@ pub fn pose(lean: f32) -> Vec<TransformColumn> {
 fn walking() -> RootStep {
     let upright = pose(0.0)[0].rotation;
     let travel = Vec3Column([Column::splat(0.02); 3]);
-    RootStep { rotation: upright, previous_rotation: upright, travel, scale: Column::splat(1.0) }
+    RootStep {
+        rotation: upright,
+        previous_rotation: upright,
+        travel,
+        scale: Column::splat(1.0),
+        radius: Column::splat(1.0),
+    }
 }
 
 /// The discontinuity kernel with its state, which later kernels read.

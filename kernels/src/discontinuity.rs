@@ -21,7 +21,7 @@ pub struct Thresholds {
     pub teleport_distance: f32,
     /// A root turn beyond this is a teleport.
     pub teleport_angle: f32,
-    /// A joint's move beyond this, times the character's scale, is a pose cut.
+    /// A joint's move beyond this, times the character's radius, is a pose cut.
     pub pose_distance: f32,
     /// The least that `pose_distance` becomes for a small character.
     pub min_pose_distance: f32,
@@ -185,7 +185,7 @@ impl Discontinuity<'_> {
         let root_jumped = self.root.travel.load(simd).length().gt(limits.teleport_distance)
             | (2.0 * trig::acos(root_cosine.abs())).gt(limits.teleport_angle);
         let pose_distance =
-            (self.root.scale.load(simd) * limits.pose_distance).max(limits.min_pose_distance);
+            (self.root.radius.load(simd) * limits.pose_distance).max(limits.min_pose_distance);
         let pose_jumped =
             metrics.pose_distance.gt(pose_distance) | metrics.pose_angle.gt(limits.pose_angle);
 

@@ -17,6 +17,8 @@ pub struct RootStep {
     pub travel: Vec3Column,
     /// Each character's scale.
     pub scale: Column,
+    /// The bounding radius of each character's rest pose, with its scale.
+    pub radius: Column,
 }
 
 /// The slot of a ring of `len` that holds the sample from `age` steps before `step`.

@@ -40,3 +40,37 @@ impl Sample<'_> {
         }
     }
 }
+
+/// Transposes each lane's own row into columns.
+pub struct Gather<'a> {
+    /// Each as long as `columns`.
+    pub rows: [&'a [f32]; LANES],
+    /// Output.
+    pub columns: &'a mut [Column],
+}
+
+impl Gather<'_> {
+    /// Runs the kernel.
+    pub fn run(self, isa: Isa) {
+        dispatch!(isa, |simd| self.gather(simd));
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(self, simd: S) {
+        let (groups, rest) = self.columns.as_chunks_mut::<LANES>();
+        for (group, columns) in groups.iter_mut().enumerate() {
+            let mut rows = [simd.broadcast(0.0); LANES];
+            for (row, source) in rows.iter_mut().zip(self.rows) {
+                *row = Column(source.as_chunks().0[group]).load(simd).raw;
+            }
+            for (column, raw) in columns.iter_mut().zip(simd.transpose(rows)) {
+                column.store(F32 { simd, raw });
+            }
+        }
+        for (lane, source) in self.rows.iter().enumerate() {
+            for (column, &value) in rest.iter_mut().zip(source.as_chunks::<LANES>().1) {
+                column.0[lane] = value;
+            }
+        }
+    }
+}

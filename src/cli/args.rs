@@ -19,6 +19,7 @@ Examples:
   afterswing inspect walk.bvh                    what is in a file
   afterswing init walk.bvh > walk.toml           a config to start from
   afterswing bake walk.bvh -o walk.npy           one clip, with secondary motion
+  afterswing eval mocap/ --out results/          which clips are broken, and where
 
 Exit status: 0 for success, 1 for failure, 2 for wrong usage."
 )]
@@ -44,8 +45,24 @@ Examples:
   afterswing bake fox.glb --clip Run --loop -o lively-fox.glb
   afterswing bake dance.fbx --skeleton avatar.vrm -o dancing-avatar.glb")]
     Bake(BakeArgs),
+    /// Measure and judge every clip of a dataset
+    #[command(after_help = "\
+Examples:
+  afterswing eval mocap/ --out results/
+  afterswing eval new_joints/ --fps 20 --set eval.max_foot_skate=0.2 --out results/
+  afterswing eval mocap/ --shard $SLURM_ARRAY_TASK_ID/16 --resume --out shard-$SLURM_ARRAY_TASK_ID/")]
+    Eval(EvalArgs),
+    /// Join the shards of an eval
+    Merge(MergeArgs),
     /// Describe an animation file, a feed or a recording
     Inspect(InspectArgs),
+    /// Write a page that plays a clip, a recording or the standard scene
+    #[command(after_help = "\
+Examples:
+  afterswing view                                the standard scene
+  afterswing view fox.glb --clip Run -o fox.html
+  afterswing view out/ --characters 20 --at 12")]
+    View(ViewArgs),
     /// Time the standard scene, writing every pose to a feed
     Bench(BenchArgs),
     /// Print a commented config
@@ -134,6 +151,51 @@ pub(super) struct BakeArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("skeleton", |arg| arg.hide(true).conflicts_with("input")))]
+pub(super) struct EvalArgs {
+    /// Files, or folders to search: BVH, glTF, GLB, VRM, FBX, and positions in .npy or .npz
+    #[arg(id = "input", value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// The folder for the tables and the report. It must be new, empty or an earlier eval's
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Evaluate only part I of N, counted from 0
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<(u32, u32)>,
+    /// Skip the files that DIR has results for, unless their content or the settings changed
+    #[arg(long)]
+    pub resume: bool,
+    /// Also write each frame's energies, stages and contacts, as .npy
+    #[arg(long)]
+    pub arrays: bool,
+    /// Exit with 1 if a file could not be read
+    #[arg(long)]
+    pub strict: bool,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+    #[command(flatten)]
+    pub import: ImportArgs,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+}
+
+#[derive(Args)]
+pub(super) struct MergeArgs {
+    /// The folders of all shards
+    #[arg(value_name = "DIR", required = true)]
+    pub shards: Vec<PathBuf>,
+    /// The folder for the tables and the report
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 pub(super) struct InspectArgs {
     /// An animation file, a feed, or a recording's folder
     #[arg(id = "input", value_name = "FILE")]
@@ -143,6 +205,37 @@ pub(super) struct InspectArgs {
     pub json: bool,
     #[command(flatten)]
     pub import: ImportArgs,
+}
+
+#[derive(Args)]
+pub(super) struct ViewArgs {
+    /// An animation file, or a recording's folder [default: the standard scene]
+    #[arg(id = "input", value_name = "PATH")]
+    pub path: Option<PathBuf>,
+    /// The page to write [default: PATH's name with .html, in the current folder]
+    #[arg(short, long, value_name = "PAGE.html")]
+    pub out: Option<PathBuf>,
+    /// The clip to show [default: the first]
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub clip: Option<String>,
+    /// How many of a crowd to draw, up to 500. Fewer leave room for more frames [default: 200]
+    #[arg(long, value_name = "N")]
+    pub characters: Option<NonZeroUsize>,
+    /// Show only the first S seconds [default: all, or 4 of the standard scene]
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    pub seconds: Option<f64>,
+    /// Open paused at this time in seconds
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    pub at: Option<f64>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+    #[command(flatten)]
+    pub import: ImportArgs,
+    #[command(flatten)]
+    pub machine: MachineArgs,
 }
 
 #[derive(Args)]
@@ -245,4 +338,13 @@ fn rate(text: &str) -> Result<f64, String> {
 fn assignment(text: &str) -> Result<(String, String), String> {
     let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
     Ok((key.trim().to_owned(), value.trim().to_owned()))
+}
+
+fn shard(text: &str) -> Result<(u32, u32), String> {
+    let parts = text
+        .split_once('/')
+        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    parts
+        .filter(|(index, count)| index < count)
+        .ok_or("expected I/N, with I from 0 to N - 1".to_owned())
 }

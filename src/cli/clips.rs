@@ -102,7 +102,11 @@ impl ImportArgs {
     }
 
     pub fn describe(&self, asset: &Asset) -> String {
-        let found = if asset.format() == "bvh" { "detected" } else { "the file's" };
+        let found = match asset.format() {
+            "bvh" => "detected",
+            "positions" => "assumed",
+            _ => "the file's",
+        };
         let source = |stated: bool| if stated { "given" } else { found };
         let (unit, up) = (source(self.unit.is_some()), source(self.up.is_some()));
         let facing = describe_facing(&asset.skeleton);

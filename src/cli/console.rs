@@ -48,6 +48,40 @@ pub(super) fn progress(steps: Option<u64>) -> ProgressBar {
     bar.with_style(ProgressStyle::with_template(template).expect("the template is valid"))
 }
 
+/// Seconds between lines of progress in a log.
+const LOG_INTERVAL: u64 = 30;
+
+/// Progress through files, by their bytes: a bar on a terminal, and a line now and then in a log.
+pub(super) struct Progress {
+    bar: ProgressBar,
+    files: [usize; 2],
+    lines: u64,
+}
+
+impl Progress {
+    pub fn of_files(files: usize, bytes: u64) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {msg}, {eta} left")
+            .expect("the template is valid");
+        Self { bar: ProgressBar::new(bytes).with_style(style), files: [0, files], lines: 0 }
+    }
+
+    pub fn advance(&mut self, files: usize, bytes: u64) {
+        self.files[0] += files;
+        let done = format!("{}/{} files", self.files[0], self.files[1]);
+        self.bar.inc(bytes);
+        if self.bar.is_hidden() && self.bar.elapsed().as_secs() / LOG_INTERVAL > self.lines {
+            self.lines = self.bar.elapsed().as_secs() / LOG_INTERVAL;
+            note(format_args!("{done}, {} left", indicatif::HumanDuration(self.bar.eta())));
+        }
+        self.bar.set_message(done);
+    }
+
+    /// Runs `talk` with the bar out of the way.
+    pub fn aside(&self, talk: impl FnOnce()) {
+        self.bar.suspend(talk);
+    }
+}
+
 /// `1 joint`, `12,000 joints`.
 pub(super) fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);

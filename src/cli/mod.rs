@@ -6,11 +6,13 @@ mod bench;
 mod cast;
 mod clips;
 mod console;
+mod eval;
 mod init;
 mod inspect;
 mod run;
 mod setup;
 mod timings;
+mod view;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -25,7 +27,10 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => run::run(&args),
         Command::Bake(args) => bake::bake(&args),
+        Command::Eval(args) => eval::eval(&args),
+        Command::Merge(args) => eval::merge(&args),
         Command::Inspect(args) => inspect::inspect(&args),
+        Command::View(args) => view::view(&args),
         Command::Bench(args) => bench::bench(&args),
         Command::Init(args) => init::init(&args),
     };

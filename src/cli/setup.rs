@@ -29,11 +29,19 @@ const MAX_THREADS: usize = 1024;
 impl SettingsArgs {
     /// The stated settings. `from_file` is the skeleton to guess from; the standard one has its own.
     pub fn draft(&self, from_file: Option<&Skeleton>) -> Result<Draft> {
-        let mut draft = match (&self.config, from_file) {
-            (Some(path), _) => Draft::load(path)?,
-            (None, Some(skeleton)) => Draft::guess(skeleton),
-            (None, None) => scene::standard_draft(),
-        };
+        let mut draft =
+            self.stated(|| from_file.map_or_else(scene::standard_draft, Draft::guess))?;
+        self.set.iter().try_for_each(|(key, value)| draft.set(key, value))?;
+        if self.no_secondary {
+            draft.resolve()?;
+            draft.0.retain(|table, _| !SECONDARY.contains(&table));
+        }
+        Ok(draft)
+    }
+
+    /// `--config` or else a default, with the chains of `--chain`.
+    pub fn stated(&self, default: impl FnOnce() -> Draft) -> Result<Draft> {
+        let mut draft = self.config.as_deref().map_or_else(|| Ok(default()), Draft::load)?;
         if !self.chain.is_empty() {
             let chain = |[anchor, tip]: &[String; 2]| {
                 let keys = ["anchor_bone", "falloff_bone", "num_frames"].map(str::to_owned);
@@ -46,11 +54,6 @@ impl SettingsArgs {
             if self.config.is_none() {
                 draft.0.remove("response");
             }
-        }
-        self.set.iter().try_for_each(|(key, value)| draft.set(key, value))?;
-        if self.no_secondary {
-            draft.resolve()?;
-            draft.0.retain(|table, _| !SECONDARY.contains(&table));
         }
         Ok(draft)
     }

@@ -247,7 +247,7 @@ impl Crowd {
     }
 
     /// A character's block and lane, if a step has filled them.
-    fn lane_of(&self, id: CharacterId) -> Result<Option<(StateView<'_>, usize)>> {
+    pub(super) fn lane_of(&self, id: CharacterId) -> Result<Option<(StateView<'_>, usize)>> {
         let (detail, seat) = self.roster.locate(id)?;
         let has_state = detail == Detail::Full && !self.roster.get(id)?.pending.seated;
         Ok(has_state.then(|| (self.plan.state.view(self.blocks.block(seat)), seat % LANES)))

@@ -4,6 +4,7 @@ mod character;
 mod clock;
 mod control;
 mod cues;
+mod gauge;
 mod held;
 mod id;
 mod layers;

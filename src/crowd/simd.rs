@@ -36,7 +36,7 @@ impl Simd {
         }
     }
 
-    pub(super) fn isa(self) -> Result<Isa> {
+    pub(crate) fn isa(self) -> Result<Isa> {
         let isa = match self {
             Self::Avx512 => Isa::avx512(),
             Self::Avx2 => Isa::avx2(),

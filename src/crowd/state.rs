@@ -11,6 +11,7 @@ use afterswing_kernels::spring::Mass;
 use afterswing_kernels::{Column, QuatColumn, Vec3Column};
 use glam::DQuat;
 
+use super::gauge::Gauge;
 use crate::math;
 
 macro_rules! block_state {
@@ -89,6 +90,7 @@ block_state! {
     world_positions: Vec3Column,
     model_rotations: QuatColumn,
     world_rotations: QuatColumn,
+    gauges: Gauge,
 }
 
 impl State<'_> {

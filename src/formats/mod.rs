@@ -1,5 +1,6 @@
 //! Reading and writing animation files. Every importer gives the same raw skeleton and clips.
 
+mod arrays;
 mod bvh;
 mod fbx;
 mod gltf;
@@ -8,9 +9,11 @@ mod matching;
 mod names;
 mod space;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use arrays::is_arrays as holds_arrays;
 pub use space::{Axis, Unit, Up};
 
 use crate::error::require;
@@ -34,7 +37,9 @@ pub struct ImportOptions {
 
 #[derive(Clone, Debug)]
 enum Origin {
-    Bvh,
+    Positions,
+    /// With the joints that are End Sites.
+    Bvh(Vec<usize>),
     Fbx,
     Gltf(Arc<gltf::Source>),
 }
@@ -61,7 +66,7 @@ pub struct Asset {
 const OUTPUTS: [&str; 3] = ["npy", "bvh", "glb"];
 
 impl Asset {
-    /// Reads BVH, glTF, GLB, VRM or FBX, whichever the file's content is.
+    /// Reads BVH, glTF, GLB, VRM, FBX, .npy or .npz, whichever the file's content is.
     pub fn load(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         let path = path.as_ref();
         Self::from_bytes(&files::read_input(path)?, path, options)
@@ -74,21 +79,39 @@ impl Asset {
         path: impl AsRef<Path>,
         options: &ImportOptions,
     ) -> Result<Self> {
-        let path = path.as_ref();
-        let asset = if gltf::is_gltf(bytes) {
+        let none = || Error::file(path.as_ref(), arrays::EXPECTED);
+        Self::read(bytes, path.as_ref(), options)?.ok_or_else(none)
+    }
+
+    /// Joint positions in C order, as `[frames, joints, 3]` or HumanML3D's `[frames, 263]`, with or
+    /// without a first axis of clips. `options` must give the rate.
+    pub fn from_positions(
+        values: &[f64],
+        shape: &[usize],
+        options: &ImportOptions,
+    ) -> Result<Self> {
+        arrays::from_positions(values, shape, options)
+    }
+
+    /// `None` for arrays that hold something else.
+    pub(crate) fn read(bytes: &[u8], path: &Path, options: &ImportOptions) -> Result<Option<Self>> {
+        let asset = if arrays::is_arrays(bytes) {
+            return arrays::read(bytes, path, options).map_err(|error| error.in_file(path));
+        } else if gltf::is_gltf(bytes) {
             gltf::read(bytes, path, options)
         } else if fbx::is_fbx(bytes) {
             fbx::read(bytes, options)
         } else {
             bvh::read(&files::decode_text(bytes), path, options)
         };
-        asset.map_err(|error| error.in_file(path))
+        asset.map(Some).map_err(|error| error.in_file(path))
     }
 
-    /// `bvh`, `gltf` or `fbx`.
+    /// `bvh`, `gltf`, `fbx` or `positions`.
     pub fn format(&self) -> &'static str {
         match self.origin {
-            Origin::Bvh => "bvh",
+            Origin::Positions => "positions",
+            Origin::Bvh(_) => "bvh",
             Origin::Fbx => "fbx",
             Origin::Gltf(_) => "gltf",
         }
@@ -151,6 +174,23 @@ impl Asset {
         }
     }
 
+    pub(crate) fn end_sites(&self) -> &[usize] {
+        if let Origin::Bvh(joints) = &self.origin { joints } else { &[] }
+    }
+
+    /// Whether it is positions in an order that is not known, so that its bones mean nothing.
+    pub(crate) fn is_boneless(&self) -> bool {
+        matches!(self.origin, Origin::Positions) && !arrays::is_known_order(self.skeleton.len())
+    }
+
+    /// Bare positions have no rest pose, so each clip's first frame stands for one.
+    pub(crate) fn skeleton_of(&self, clip: &Clip) -> Cow<'_, Skeleton> {
+        match self.origin {
+            Origin::Positions => Cow::Owned(self.skeleton.resting_in(clip.frame(0))),
+            _ => Cow::Borrowed(&self.skeleton),
+        }
+    }
+
     fn space(&self) -> Space {
         Space { metres: self.unit.metres(), up: self.up }
     }
@@ -160,4 +200,25 @@ fn output_format(path: &Path) -> Result<&'static str> {
     let extension = path.extension().unwrap_or_default();
     let format = OUTPUTS.into_iter().find(|known| extension.eq_ignore_ascii_case(known));
     format.ok_or_else(|| Error::file(path, "the output's name must end in .npy, .bvh or .glb"))
+}
+
+/// Whether a file's name or its first bytes say that it could hold animation.
+pub(crate) fn looks_like_animation(path: &Path, start: &[u8]) -> bool {
+    const EXTENSIONS: [&str; 8] = ["bvh", "gltf", "glb", "vrm", "vrma", "fbx", "npy", "npz"];
+    let (extension, text) = (path.extension().unwrap_or_default(), files::decode_text(start));
+    let first_word = text.split_whitespace().next().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        || (first_word.eq_ignore_ascii_case("HIERARCHY") && text.contains('{'))
+        || [&b"glTF\x02"[..], b"Kaydara FBX", b"; FBX", arrays::NPY_MAGIC]
+            .iter()
+            .any(|it| start.starts_with(it))
+        || (first_word.starts_with('{')
+            && ["\"asset\"", "\"2.0\""].iter().all(|it| text.contains(it)))
+}
+
+/// A hash of all that reading a file depends on, which for glTF includes its buffers.
+pub(crate) fn content_hash(bytes: &[u8], path: &Path, seed: u64) -> u64 {
+    let buffers = if gltf::is_gltf(bytes) { gltf::buffers(bytes, path) } else { Vec::new() };
+    let parts = std::iter::once(bytes).chain(buffers.iter().map(Vec::as_slice));
+    parts.fold(seed, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part, seed))
 }

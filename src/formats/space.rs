@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use glam::DVec3;
+
 use crate::error::require;
 use crate::rig::HUMAN_SPAN;
 use crate::{Error, Result, Skeleton};
@@ -12,6 +14,14 @@ const UNIT_TOLERANCE: f64 = 1.25;
 
 const NAMED_UNITS: [(&str, f64); 6] =
     [("m", 1.0), ("dm", 0.1), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("cmu", 0.0254 / 0.45)];
+
+/// A take that starts further out than this many metres is stored relative to its start.
+const FAR: f64 = 100.0;
+
+/// What to measure a take from, so that f32 keeps its precision.
+pub(super) fn origin_for(start: DVec3) -> DVec3 {
+    Some(start.with_y(0.0).round()).filter(|it| it.length() > FAR).unwrap_or_default()
+}
 
 /// A unit of length. It parses from `m`, `dm`, `cm`, `mm`, `in`, `cmu` or a number of metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,5 +125,14 @@ impl FromStr for Axis {
             "z" | "Z" => Ok(Self([0.0, 0.0, sign])),
             _ => Err(Error::Argument("expected x, y or z, with an optional sign".to_owned())),
         }
+    }
+}
+
+impl fmt::Display for Axis {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut parts = self.0.iter().zip(["x", "y", "z"]).filter(|(part, _)| **part != 0.0);
+        parts.try_for_each(|(&part, name)| {
+            write!(formatter, "{}{name}", if part < 0.0 { "-" } else { "" })
+        })
     }
 }

@@ -88,6 +88,22 @@ impl<'a> Anatomy<'a> {
         self.limb(Some(side), FORELEG, &[FOOT, HAND].concat())
     }
 
+    /// The joint at the bottom of each leg: left before right, and hind before fore.
+    #[cfg(feature = "import")]
+    pub fn soles(&self) -> Vec<usize> {
+        let sides = [Side::Left, Side::Right];
+        let legs = [sides.map(|side| self.leg(side)), sides.map(|side| self.foreleg(side))];
+        legs.into_iter().flatten().flatten().map(|leg| leg.bottom).collect()
+    }
+
+    /// The first child of the left and of the right foot, or else those themselves.
+    #[cfg(feature = "import")]
+    pub fn toes(&self) -> Option<[usize; 2]> {
+        let toe =
+            |leg: Limb| self.skeleton.branch(leg.bottom).get(1).copied().unwrap_or(leg.bottom);
+        Some([toe(self.leg(Side::Left)?), toe(self.leg(Side::Right)?)])
+    }
+
     pub fn pelvis(&self) -> Option<usize> {
         self.first(None, &["hips", "pelvis", "hip"])
     }

@@ -3,16 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
-use super::facing::Facing;
-use super::{Skeleton, Transform};
+use super::Transform;
 use crate::error::require;
 use crate::math::DTransform;
 use crate::{Error, Result, memory};
 
-/// Metres from its own origin beyond which a clip is taken to be corrupt.
-const MAX_REACH: f64 = 1e9;
 /// Rounding must not hold a time that is meant to be on a frame just short of it.
 pub(super) const FRAME_SLACK: f64 = 1e-6;
 
@@ -37,14 +34,9 @@ pub struct Clip {
     first_keyed_frame: usize,
     /// Where the top-level joints are measured from, so that a far-off take keeps its precision.
     origin: DVec3,
-}
-
-/// A clip's frames in its own world.
-pub(crate) struct WorldMotion {
-    /// Frame after frame, each of every joint.
-    pub positions: Vec<Vec3>,
-    /// Each frame's pelvis and heading.
-    pub path: Vec<(DVec3, f64)>,
+    /// For each number of the source that was not finite, its frame.
+    #[cfg(feature = "import")]
+    pub(crate) missing: Arc<[usize]>,
 }
 
 impl Clip {
@@ -73,7 +65,17 @@ impl Clip {
             }
         }
         let (transforms, origin) = (Arc::new(transforms), DVec3::ZERO);
-        Ok(Self { name, fps, joints, transforms, curves: None, first_keyed_frame: 0, origin })
+        Ok(Self {
+            name,
+            fps,
+            joints,
+            transforms,
+            curves: None,
+            first_keyed_frame: 0,
+            origin,
+            #[cfg(feature = "import")]
+            missing: Arc::default(),
+        })
     }
 
     /// Its frames are samples of `curves`.
@@ -174,27 +176,6 @@ impl Clip {
                 *local = local.slerp(later.widen(), frame - earlier as f64);
             }
         }
-    }
-
-    pub(crate) fn world_motion(&self, skeleton: &Skeleton, facing: &Facing) -> Result<WorldMotion> {
-        let mut pose = vec![DTransform::IDENTITY; self.joints];
-        let (mut positions, mut path) = (Vec::with_capacity(self.transforms.len()), Vec::new());
-        for frame in 0..self.frames().len() {
-            self.widen_frame(frame, &mut pose);
-            skeleton.compose(&mut pose);
-            let is_near = |at: &DTransform| {
-                at.position.length_squared() < MAX_REACH * MAX_REACH && at.scale.abs() < MAX_REACH
-            };
-            require!(
-                pose.iter().all(is_near),
-                "clip {:?}, frame {frame}: a position or scale is beyond {MAX_REACH:e}",
-                self.name
-            );
-            positions.extend(pose.iter().map(|joint| joint.position.as_vec3()));
-            let heading = facing.heading(&pose, path.last().map(|&(_, heading)| heading));
-            path.push((pose[facing.pelvis].position, heading));
-        }
-        Ok(WorldMotion { positions, path })
     }
 }
 

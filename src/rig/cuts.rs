@@ -52,18 +52,31 @@ impl Motion<'_> {
         let blended = self.blended_frames(frames);
         cuts[1..][..blended].fill(true);
         for frame in blended + 1..frames {
-            cuts[frame] = (0..self.joints).any(|joint| {
-                let moved = self.travel(frame, joint).length();
-                let exceeds = |floor: f32, factor: f32, reach: usize| {
-                    moved > floor
-                        && (self.usual_move(&cuts, frame, joint, reach))
-                            .is_some_and(|usual| moved - factor * usual > floor)
-                };
-                exceeds(floor(LONE_SPEED), LONE_FACTOR, 1)
-                    || exceeds(floor(BURST_SPEED), BURST_FACTOR, window)
-            });
+            cuts[frame] = self.could_jump(frame)
+                && (0..self.joints).any(|joint| {
+                    let moved = self.travel(frame, joint).length();
+                    let exceeds = |floor: f32, factor: f32, reach: usize| {
+                        moved > floor
+                            && (self.usual_move(&cuts, frame, joint, reach))
+                                .is_some_and(|usual| moved - factor * usual > floor)
+                    };
+                    exceeds(floor(LONE_SPEED), LONE_FACTOR, 1)
+                        || exceeds(floor(BURST_SPEED), BURST_FACTOR, window)
+                });
         }
         cuts
+    }
+
+    /// A quick look at all coordinates at once, which nearly every frame passes.
+    fn could_jump(&self, frame: usize) -> bool {
+        let both: &[f32] =
+            bytemuck::cast_slice(&self.positions[(frame - 1) * self.joints..][..2 * self.joints]);
+        let ((before, now), least) =
+            (both.split_at(both.len() / 2), MIN_JUMP * self.stature as f32 / 2.0);
+        before
+            .iter()
+            .zip(now)
+            .fold(false, |any, (before, now)| any | ((now - before).abs() > least))
     }
 
     /// The last frame that a cut may lead into and still end a leading reference pose.

@@ -49,10 +49,10 @@ impl Facing {
     }
 
     /// The heading of a world-space pose in radians, within half a turn of the one `before`.
-    pub fn heading(&self, pose: &[DTransform], before: Option<f64>) -> f64 {
+    pub fn heading(&self, pose: impl Fn(usize) -> DTransform, before: Option<f64>) -> f64 {
         let left = match self.hips {
-            Some([left, right]) => (pose[left].position - pose[right].position).normalize_or_zero(),
-            None => pose[self.pelvis].rotation * self.left,
+            Some([left, right]) => (pose(left).position - pose(right).position).normalize_or_zero(),
+            None => pose(self.pelvis).rotation * self.left,
         };
         let heading = libm::atan2(-left.z, left.x);
         let Some(before) = before else { return heading };

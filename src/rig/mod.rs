@@ -2,13 +2,16 @@
 
 pub(crate) mod anatomy;
 mod clip;
-pub(crate) mod cuts;
+mod cuts;
 pub(crate) mod facing;
 mod rows;
 mod skeleton;
+#[cfg(feature = "import")]
+pub(crate) mod survey;
 pub(crate) mod timeline;
 pub(crate) mod tracks;
 mod transform;
+mod world;
 
 use std::sync::{Arc, OnceLock};
 
@@ -80,7 +83,7 @@ impl Rig {
         let facing = Facing::of(&skeleton);
         let chosen = extraction.joint.map(|joint| Facing::of_joint(&skeleton, joint));
         let followed = chosen.as_ref().unwrap_or(&facing);
-        let sampler = Sampler { skeleton: &skeleton, facing: followed, extraction, refines: true };
+        let sampler = Sampler { skeleton: &skeleton, facing: followed, extraction };
         let mut warnings = Vec::new();
         let sampled = clips.iter().map(|clip| sampler.sample(clip, &mut warnings));
         let sampled = sampled.map(|it| it.map(|(rows, timeline)| (rows.clip, timeline)));

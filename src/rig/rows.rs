@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::facing::Facing;
 use super::timeline::{Extraction, Timeline};
+use super::world::WorldMotion;
 use super::{Clip, Skeleton, Transform, cuts};
 use crate::Result;
 use crate::math::DTransform;
@@ -35,25 +36,23 @@ pub(super) struct Sampler<'a> {
     pub skeleton: &'a Skeleton,
     pub facing: &'a Facing,
     pub extraction: Extraction,
-    /// Whether a clip may get more rows than it has frames.
-    pub refines: bool,
 }
 
 impl Sampler<'_> {
     /// The rows and their timeline. A clip that stays outside the tolerance gets a warning.
     pub fn sample(&self, clip: &Clip, warnings: &mut Vec<String>) -> Result<(Rows, Timeline)> {
-        let mut world = clip.world_motion(self.skeleton, self.facing)?;
+        let mut world = WorldMotion::of(clip, self.skeleton, self.facing)?;
         let (cuts, lead_in) = cuts::find(&world.positions, clip.fps(), self.skeleton);
         let (tolerance, mut per_frame) = (TOLERANCE * self.skeleton.stature(), 1);
         loop {
             let rows = self.rows(clip, &cuts, per_frame, lead_in.max(clip.first_keyed_frame()))?;
             if per_frame > 1 {
-                world = rows.clip.world_motion(self.skeleton, self.facing)?;
+                world = WorldMotion::of(&rows.clip, self.skeleton, self.facing)?;
             }
             let timeline = Timeline::of(&rows, &world, self);
             let is_last = per_frame == MAX_ROWS_PER_FRAME;
             let errors = || self.errors(clip, &cuts, &rows, &timeline);
-            if !self.refines || errors().all(|(error, _)| error <= tolerance * MARGIN) {
+            if errors().all(|(error, _)| error <= tolerance * MARGIN) {
                 return Ok((rows, timeline));
             }
             if !is_last {
@@ -73,7 +72,7 @@ impl Sampler<'_> {
         }
     }
 
-    fn rows(
+    pub fn rows(
         &self,
         clip: &Clip,
         cuts: &[bool],

@@ -105,6 +105,17 @@ impl Skeleton {
         (chain.first() == Some(&top)).then_some(chain)
     }
 
+    /// `top` and all that descends from it, in order.
+    #[cfg(feature = "import")]
+    pub(crate) fn branch(&self, top: usize) -> Vec<usize> {
+        let mut branch = vec![top];
+        for (index, joint) in self.joints.iter().enumerate().skip(top + 1) {
+            branch
+                .extend(joint.parent.filter(|it| branch.binary_search(it).is_ok()).map(|_| index));
+        }
+        branch
+    }
+
     /// Replaces each local transform by its product with its ancestors'.
     pub(crate) fn compose(&self, pose: &mut [DTransform]) {
         for (index, joint) in self.joints.iter().enumerate() {
@@ -157,6 +168,14 @@ impl Skeleton {
     pub(crate) fn has_hierarchy_of(&self, other: &Self) -> bool {
         let mut pairs = self.joints.iter().zip(&other.joints);
         self.len() == other.len() && pairs.all(|(a, b)| a.name == b.name && a.parent == b.parent)
+    }
+
+    /// The same hierarchy, with a checked local pose for its rest pose.
+    #[cfg(feature = "import")]
+    pub(crate) fn resting_in(&self, pose: &[Transform]) -> Self {
+        let joints =
+            self.joints.iter().zip(pose).map(|(joint, &rest)| Joint { rest, ..joint.clone() });
+        Self { joints: joints.collect(), forward: self.forward }
     }
 
     /// Every joint, each followed at once by its descendants.

@@ -3,8 +3,9 @@
 use glam::{DVec3, Vec3};
 
 use super::Transform;
-use super::clip::{FRAME_SLACK, WorldMotion};
+use super::clip::FRAME_SLACK;
 use super::rows::{Rows, Sampler};
+use super::world::WorldMotion;
 use crate::math::Planar;
 
 /// A loop whose ends differ by more than this many metres, on a human, has a cut at its seam.
@@ -41,6 +42,8 @@ pub(crate) struct Timeline {
     /// Rows a second. Every frame here is a row, of which the source may have had fewer.
     pub fps: f64,
     pub rows_per_frame: usize,
+    /// The bounding radius of the rest pose that the clip came with.
+    pub radius: f32,
     /// The height of the ground that the feet stand on.
     floor: f32,
     /// Whether the root takes the height, so that the floor moves in model space.
@@ -86,7 +89,7 @@ impl Timeline {
         let lock = match extraction.lock {
             Lock::Identity => Planar::IDENTITY,
             Lock::RestPose => {
-                extracted((rest[facing.pelvis].position, facing.heading(&rest, None)))
+                extracted((rest[facing.pelvis].position, facing.heading(|it| rest[it], None)))
             }
             Lock::FirstFrame => authored[first],
         };
@@ -110,6 +113,7 @@ impl Timeline {
         let rank = (heights.len() as f64 * BELOW_FLOOR) as usize;
         Self {
             floor: *heights.select_nth_unstable_by(rank, f32::total_cmp).1,
+            radius: skeleton.radius() as f32,
             rises: extraction.height,
             fps: rows.clip.fps(),
             rows_per_frame: rows.per_frame,
@@ -152,6 +156,11 @@ impl Timeline {
         } else {
             self.floor
         }
+    }
+
+    /// Whether the root ever moves or turns.
+    pub fn travels(&self) -> bool {
+        self.authored.iter().any(|place| *place != self.authored[0])
     }
 
     /// Whether the clip jumps into a frame of the source.

@@ -37,8 +37,12 @@ impl Table {
 
     fn push(&mut self, pose: &[Transform]) {
         let floats: &[f32] = bytemuck::cast_slice(pose);
-        let pick = |column: u16| floats.get(usize::from(column)).copied().unwrap_or(0.0);
-        self.values.extend(self.targets.iter().map(|group| Column(group.map(pick))));
+        let start = self.values.len();
+        self.values.resize(start + self.targets.len(), Column::default());
+        let row: &mut [f32] = bytemuck::cast_slice_mut(&mut self.values[start..]);
+        for (value, &column) in row.iter_mut().zip(self.targets.as_flattened()) {
+            *value = floats.get(usize::from(column)).copied().unwrap_or(0.0);
+        }
     }
 
     #[inline]
@@ -66,16 +70,12 @@ pub(crate) struct Tracks {
 impl Tracks {
     pub fn of(skeleton: &Skeleton, clips: &[Clip], timelines: &[Timeline]) -> Self {
         let columns = skeleton.len() * FLOATS_PER_JOINT;
-        let (mut moves, mut differs) = (vec![false; columns], vec![false; columns]);
+        let (mut moves, mut differs) = (vec![0; columns], vec![0; columns]);
         let mut openings: Vec<Vec<Transform>> = Vec::new();
-        for (index, (clip, timeline)) in clips.iter().zip(timelines).enumerate() {
-            for_each_pose(skeleton, clip, timeline, |pose| {
-                if openings.len() == index {
-                    openings.push(pose.to_vec());
-                    mark_changes(&mut differs, &openings[0], pose);
-                }
-                mark_changes(&mut moves, &openings[index], pose);
-            });
+        for (clip, timeline) in clips.iter().zip(timelines) {
+            openings.push(opening(skeleton, clip, timeline));
+            mark_changes(&mut differs, &openings[0], &openings[openings.len() - 1]);
+            mark_moves(&mut moves, skeleton, clip, timeline);
         }
 
         let (mut animated, mut per_clip, mut joints) = (Vec::new(), Vec::new(), Vec::new());
@@ -83,9 +83,9 @@ impl Tracks {
             let mut is_constant = |part: Range<usize>| {
                 let first = index * FLOATS_PER_JOINT;
                 let part = first + part.start..first + part.end;
-                if moves[part.clone()].contains(&true) {
+                if moves[part.clone()].iter().any(|&mark| mark != 0) {
                     animated.extend(part);
-                } else if differs[part.clone()].contains(&true) {
+                } else if differs[part.clone()].iter().any(|&mark| mark != 0) {
                     per_clip.extend(part);
                 } else {
                     return true;
@@ -105,6 +105,9 @@ impl Tracks {
         let mut animated = Table::new(&animated, skeleton.len());
         let mut per_clip = Table::new(&per_clip, skeleton.len());
         let (mut first_rows, mut rows) = (Vec::new(), 0);
+        animated.values.reserve(
+            animated.targets.len() * clips.iter().map(|clip| clip.frames().len()).sum::<usize>(),
+        );
         for ((clip, timeline), opening) in clips.iter().zip(timelines).zip(&openings) {
             first_rows.push(rows);
             rows += clip.frames().len();
@@ -123,6 +126,17 @@ impl Tracks {
     }
 }
 
+fn tops(skeleton: &Skeleton) -> impl Iterator<Item = usize> {
+    (0..skeleton.len()).filter(|&joint| skeleton.joints()[joint].parent.is_none())
+}
+
+/// The first frame, with its root motion removed.
+fn opening(skeleton: &Skeleton, clip: &Clip, timeline: &Timeline) -> Vec<Transform> {
+    let mut pose = clip.frame(0).to_vec();
+    tops(skeleton).for_each(|top| pose[top] = timeline.relative_to_root(0, &pose[top]));
+    pose.iter().map(|joint| joint.aligned_with(&Transform::IDENTITY)).collect()
+}
+
 /// Visits each frame with its root motion removed and its signs aligned to the frame before.
 fn for_each_pose(
     skeleton: &Skeleton,
@@ -130,23 +144,34 @@ fn for_each_pose(
     timeline: &Timeline,
     mut visit: impl FnMut(&[Transform]),
 ) {
-    let mut pose = vec![Transform::IDENTITY; skeleton.len()];
+    let mut pose = opening(skeleton, clip, timeline);
     for (frame, authored) in clip.frames().enumerate() {
         for ((stored, authored), joint) in pose.iter_mut().zip(authored).zip(skeleton.joints()) {
-            let local = match joint.parent {
-                Some(_) => *authored,
-                None => timeline.relative_to_root(frame, authored),
+            *stored = match joint.parent {
+                Some(_) => authored.aligned_with(stored),
+                None => timeline.relative_to_root(frame, authored).aligned_with(stored),
             };
-            *stored = local.aligned_with(stored);
         }
         visit(&pose);
     }
 }
 
-fn mark_changes(changed: &mut [bool], before: &[Transform], after: &[Transform]) {
+/// Marks the columns that change in the course of a clip.
+fn mark_moves(moves: &mut [u32], skeleton: &Skeleton, clip: &Clip, timeline: &Timeline) {
+    let first = clip.frame(0);
+    clip.frames().for_each(|frame| mark_changes(moves, first, frame));
+    // A top-level joint that stands still moves against a root that does not.
+    for top in tops(skeleton).filter(|_| timeline.travels()) {
+        let own = &mut moves[top * FLOATS_PER_JOINT..][..FLOATS_PER_JOINT];
+        own[POSITION].fill(1);
+        own[ROTATION].fill(1);
+    }
+}
+
+fn mark_changes(changed: &mut [u32], before: &[Transform], after: &[Transform]) {
     let (before, after): (&[f32], &[f32]) =
         (bytemuck::cast_slice(before), bytemuck::cast_slice(after));
     for ((changed, before), after) in changed.iter_mut().zip(before).zip(after) {
-        *changed |= before != after;
+        *changed |= u32::from(before != after);
     }
 }

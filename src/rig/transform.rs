@@ -1,6 +1,7 @@
 //! The two kinds of placement: a joint's, and a whole character's.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
 use glam::{DQuat, DVec3};
 
 use crate::math::{self, DTransform, Planar};
@@ -29,8 +30,8 @@ impl Transform {
     /// What makes this unusable as input, if anything does.
     #[inline]
     pub(crate) fn fault(&self) -> Option<&'static str> {
-        let norm: f32 = self.rotation.iter().map(|part| part * part).sum();
-        if !(self.position.iter().all(|part| part.is_finite()) && self.scale.is_finite()) {
+        let ([x, y, z], norm) = (self.position, self.agreement(self));
+        if !Vec4::new(x, y, z, self.scale).is_finite() {
             Some("its position or scale is not finite")
         } else if !(0.25..=4.0).contains(&norm) {
             Some("its rotation is not a unit quaternion")
@@ -51,7 +52,8 @@ impl Transform {
     /// The dot product of two rotations.
     #[inline]
     pub(crate) fn agreement(&self, other: &Self) -> f32 {
-        self.rotation.iter().zip(other.rotation).map(|(a, b)| a * b).sum()
+        let [x, y, z, w] = (Vec4::from(self.rotation) * Vec4::from(other.rotation)).to_array();
+        (x + z) + (y + w)
     }
 
     pub(crate) fn widen(&self) -> DTransform {

@@ -34,6 +34,11 @@ pub fn standard_config() -> Config {
     standard_draft().resolve().expect("the standard settings are valid")
 }
 
+#[cfg(feature = "import")]
+pub(crate) fn standard_skeleton() -> crate::Skeleton {
+    creature::skeleton()
+}
+
 pub(crate) fn standard_draft() -> Draft {
     let text = include_str!("standard.toml");
     Draft::parse(text, Path::new("standard.toml")).expect("the standard settings are TOML")

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use toml::Table;
-#[cfg(feature = "cli")]
+#[cfg(feature = "import")]
 use toml::Value;
 
 use super::Config;
@@ -41,7 +41,7 @@ impl Draft {
 
     /// Sets `table.key`. In a list of tables, `list.key` sets every entry, and `list[0].key` or
     /// `list.0.key` one. Text that is not a TOML value is taken as a string.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "import")]
     pub fn set(&mut self, key: &str, text: &str) -> Result<()> {
         let value = text.parse().unwrap_or_else(|_| Value::from(text));
         let steps: Vec<_> = key.split(['.', '[', ']']).filter(|step| !step.is_empty()).collect();
@@ -71,7 +71,7 @@ fn wrong_type(error: toml::de::Error) -> Error {
     )
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "import")]
 fn set_in_table(table: &mut Table, steps: &[&str], value: &Value) -> Result<(), String> {
     match steps {
         [] => Err("a key is missing".to_owned()),

@@ -15,6 +15,7 @@
 mod authored;
 mod curve;
 mod draft;
+mod eval;
 mod follow_through;
 mod guess;
 mod held;
@@ -38,6 +39,7 @@ use std::path::Path;
 pub use authored::{AuthoredTimingSettings, Marker};
 pub use curve::Curve;
 pub(crate) use draft::Draft;
+pub use eval::{EvalSettings, Floor};
 pub use follow_through::{
     BufferSpace, CompositionMode, DriverMode, FollowThroughSettings, HistorySource, SafetyMode,
     SingleSegmentMode,
@@ -88,6 +90,8 @@ settings! {
         overlay: OverlaySettings = OverlaySettings::default();
         /// What goes into frames, feeds and recordings.
         output: OutputSettings = OutputSettings::default();
+        /// How `eval` measures and judges clips. Lengths are for a human, and scale with the figure.
+        eval: EvalSettings = EvalSettings::default();
         /// A part of the body whose motion is measured.
         region: Vec<RegionSettings> = Vec::new();
         /// A chain whose joints aim at where they were a few steps ago.

@@ -1,10 +1,10 @@
 //! Real files give their expected values. `AFTERSWING_CORPUS` names the corpus's folder.
 
+mod evaluation;
 mod formats;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use afterswing::settings::{Config, FollowThroughSettings};
@@ -12,6 +12,7 @@ use afterswing::{
     Asset, BakeOptions, Clip, Crowd, Detail, Flags, ImportOptions, Joint, Play, Rig, Root,
     Skeleton, Spawn, Transform, Up, bake,
 };
+use evaluation::*;
 use formats::*;
 use glam::{DVec3, Vec3};
 use libtest_mimic::{Arguments, Trial};
@@ -33,7 +34,7 @@ fn main() {
         the_leading_t_pose_causes_no_whip_at_any_start_time,
         a_chain_from_the_head_turns_under_20_degrees_a_step_in_a_jump,
         a_walk_travels_the_way_its_root_faces,
-        mocap_finds_every_listed_jump_and_none_in_a_walk_or_a_run,
+        an_evaluation_finds_the_listed_events_and_no_jump_in_a_walk_or_a_run,
         mocap_finds_kicks_stops_and_turns_and_nothing_in_a_stand,
     ];
     let folder = std::env::var_os("AFTERSWING_CORPUS").map(PathBuf::from);
@@ -216,28 +217,6 @@ fn a_walk_travels_the_way_its_root_faces(corpus: &Corpus) {
             travelled.length() > 0.8 && degrees_apart(travelled, Vec3::Z) < 25.0,
             "{file}: {travelled}"
         );
-    }
-}
-
-fn mocap_finds_every_listed_jump_and_none_in_a_walk_or_a_run(corpus: &Corpus) {
-    let kinds = [("take-off", "Motion.JumpStart"), ("landing", "Motion.VerticalImpact")];
-    let mut expected: BTreeMap<_, Vec<f64>> = BTreeMap::new();
-    for row in corpus.table("expected/events.tsv") {
-        if let Some((_, kind)) = kinds.iter().find(|(event, _)| *event == row[1]) {
-            expected.entry((row[0].clone(), *kind)).or_default().push(row[2].parse().unwrap());
-        }
-    }
-    assert_eq!(expected.values().flatten().count(), 40);
-    for row in corpus.table("index.tsv").into_iter().filter(|row| row[1] == "bvh") {
-        let mentions = |words: &[&str]| words.iter().any(|word| row[5].contains(word));
-        if mentions(&["walk", "run"]) && !mentions(&["hop", "jump", "leap", "skip"]) {
-            expected.extend(kinds.map(|(_, kind)| ((row[0].clone(), kind), Vec::new())));
-        }
-    }
-    for ((file, kind), times) in expected {
-        let found = corpus.times(&file, kind, None);
-        let on_time = found.iter().zip(&times).all(|(found, time)| (found - time).abs() <= 0.1);
-        assert!(on_time && found.len() == times.len(), "{file}, {kind}: {found:?}, not {times:?}");
     }
 }
 

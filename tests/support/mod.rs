@@ -2,6 +2,7 @@
 
 #![allow(dead_code, clippy::disallowed_methods)]
 
+pub mod desk;
 pub mod gltf;
 mod log;
 pub mod random;

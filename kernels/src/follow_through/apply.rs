@@ -13,7 +13,7 @@ pub struct Change {
     /// The turn about the joint.
     pub(crate) turn: QuatColumn,
     /// The joint's move.
-    pub(crate) shift: Vec3Column,
+    pub shift: Vec3Column,
 }
 
 impl Change {

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use crate::lanes::{F32, Simd};
+use crate::lanes::{F32, LaneSet, Simd};
 use crate::math::{Quat, TINY};
 
 /// A chain's limits, in radians.
@@ -20,12 +20,14 @@ pub struct BendLimits {
 pub(super) struct BendGuard<S: Simd> {
     limits: BendLimits,
     remaining: F32<S>,
+    /// The lanes in which a bend has been shortened.
+    pub acted: LaneSet,
 }
 
 impl<S: Simd> BendGuard<S> {
     #[inline(always)]
     pub fn new(simd: S, limits: BendLimits) -> Self {
-        Self { limits, remaining: simd.splat(limits.budget) }
+        Self { limits, remaining: simd.splat(limits.budget), acted: LaneSet::NONE }
     }
 
     /// The angle that a joint asking for `wanted` gets.
@@ -43,6 +45,7 @@ impl<S: Simd> BendGuard<S> {
         }
         angle = angle.min(self.remaining);
         self.remaining = self.remaining - angle;
+        self.acted |= angle.lt(wanted).lanes();
         angle
     }
 

@@ -38,7 +38,7 @@ pub struct Strength {
     /// The factor on the authored weights, before each is capped at 1.
     pub(crate) drive: crate::Column,
     /// The direction-change guard's share of history to keep.
-    pub(crate) retention: crate::Column,
+    pub retention: crate::Column,
     /// The chain's length in metres.
     pub(crate) length: crate::Column,
     /// Lanes whose history starts again.

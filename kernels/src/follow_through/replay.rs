@@ -3,7 +3,7 @@
 use super::apply::accumulate;
 use super::bend_guard::BendGuard;
 use super::{BendLimits, Change, History, Link, Strength};
-use crate::lanes::{Isa, Simd, dispatch};
+use crate::lanes::{Isa, LaneSet, Simd, dispatch};
 use crate::math::{Quat, TransformColumn, Vec3, Vec3Column};
 use crate::root::RootStep;
 use crate::smoothing::Frame;
@@ -29,13 +29,13 @@ pub struct ComponentSolve<'a> {
 }
 
 impl ComponentSolve<'_> {
-    /// Runs the kernel.
-    pub fn run(self, isa: Isa) {
-        dispatch!(isa, |simd| self.solve(simd));
+    /// Runs the kernel, and returns the lanes in which the bend guard acted.
+    pub fn run(self, isa: Isa) -> LaneSet {
+        dispatch!(isa, |simd| self.solve(simd))
     }
 
     #[inline(always)]
-    fn solve<S: Simd>(mut self, simd: S) {
+    fn solve<S: Simd>(mut self, simd: S) -> LaneSet {
         let mut guard = BendGuard::new(simd, self.limits);
         let mut parent = match self.parent {
             Some(parent) => self.recorded[parent].rotation.load(simd),
@@ -48,6 +48,7 @@ impl ComponentSolve<'_> {
             parent = rotation;
         }
         accumulate(simd, self.links, self.pose, self.changes);
+        guard.acted
     }
 }
 
@@ -76,13 +77,13 @@ pub struct LeafDelay<'a> {
 }
 
 impl LeafDelay<'_> {
-    /// Runs the kernel.
-    pub fn run(self, isa: Isa) {
-        dispatch!(isa, |simd| self.solve(simd));
+    /// Runs the kernel, and returns the lanes in which the bend guard acted.
+    pub fn run(self, isa: Isa) -> LaneSet {
+        dispatch!(isa, |simd| self.solve(simd))
     }
 
     #[inline(always)]
-    fn solve<S: Simd>(mut self, simd: S) {
+    fn solve<S: Simd>(mut self, simd: S) -> LaneSet {
         let (anchor, leaf) = (&self.links[0], &self.links[1]);
         let (into_history, origin, out_of_history) = match self.frame {
             Frame::World => {
@@ -105,6 +106,7 @@ impl LeafDelay<'_> {
         let turn = self.pose[leaf.joint].rotation.load(simd).carry(bend);
         self.changes[0].set(Quat::identity(simd), Vec3::zero(simd));
         self.changes[1].set(turn, out_of_history * lag);
+        guard.acted
     }
 }
 

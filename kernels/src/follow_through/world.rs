@@ -2,7 +2,7 @@
 
 use super::bend_guard::BendGuard;
 use super::{BendLimits, Change, History, Link, Strength, short_segment};
-use crate::lanes::{Isa, Simd, dispatch};
+use crate::lanes::{Isa, LaneSet, Simd, dispatch};
 use crate::math::{Basis, Quat, TINY, TransformColumn, Vec3, Vec3Column};
 use crate::root::RootStep;
 
@@ -29,12 +29,12 @@ pub struct WorldSolve<'a> {
 }
 
 impl WorldSolve<'_> {
-    /// Runs the kernel.
-    pub fn run(mut self, isa: Isa) {
+    /// Runs the kernel, and returns the lanes in which the bend guard acted.
+    pub fn run(mut self, isa: Isa) -> LaneSet {
         dispatch!(isa, |simd| {
             self.find_targets(simd);
-            self.pose_chain(simd);
-        });
+            self.pose_chain(simd)
+        })
     }
 
     /// Leaves in each joint's `shift` the way to its target.
@@ -49,7 +49,7 @@ impl WorldSolve<'_> {
     }
 
     #[inline(always)]
-    fn pose_chain<S: Simd>(self, simd: S) {
+    fn pose_chain<S: Simd>(self, simd: S) -> LaneSet {
         let segments = self.links.len() - 1;
         let short = short_segment(self.strength.length.load(simd), self.links);
         let mut guard = BendGuard::new(simd, self.limits);
@@ -66,6 +66,7 @@ impl WorldSolve<'_> {
             shift = shift + turn.displace(segment);
         }
         self.changes[segments].set(turn, shift);
+        guard.acted
     }
 }
 

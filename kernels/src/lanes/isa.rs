@@ -19,6 +19,11 @@ impl Isa {
     /// Whatever the compiler's target has: SSE2 on x86-64, NEON on 64-bit Arm.
     pub const PORTABLE: Self = Self(Backend::Portable(Portable));
 
+    /// The widest that the CPU has.
+    pub fn widest() -> Self {
+        Self::avx512().or_else(Self::avx2).unwrap_or(Self::PORTABLE)
+    }
+
     /// AVX2, if the CPU has it.
     pub fn avx2() -> Option<Self> {
         #[cfg(target_arch = "x86_64")]
@@ -52,3 +57,12 @@ macro_rules! dispatch {
     };
 }
 pub(crate) use dispatch;
+
+impl Isa {
+    /// Runs plain code that is compiled for this instruction set, so that its loops get wider.
+    /// `work` and all that it calls must be `#[inline(always)]`.
+    #[inline(always)]
+    pub fn widen<R>(self, work: impl FnOnce() -> R) -> R {
+        dispatch!(self, |_simd| work())
+    }
+}

@@ -104,7 +104,7 @@ impl Plan {
         let items = builder.items(&tags, &mut masks)?;
         let Builder { watched, kept, mut state, warnings, .. } = builder;
         state.watched = watched.len();
-        let thresholds = thresholds(&config.simulation, rig.skeleton().radius());
+        let thresholds = thresholds(&config.simulation);
         Ok(Self {
             rig: rig.clone(),
             config: config.clone(),
@@ -191,12 +191,12 @@ fn extraction(settings: &RootMotionSettings, skeleton: &Skeleton) -> Result<Extr
     Ok(Extraction { joint, height: settings.extract_height, lock })
 }
 
-fn thresholds(settings: &SimulationSettings, radius: f64) -> Thresholds {
+fn thresholds(settings: &SimulationSettings) -> Thresholds {
     Thresholds {
         acts: settings.reset_on_discontinuity,
         teleport_distance: settings.component_teleport_distance_threshold() as f32,
         teleport_angle: radians(settings.component_teleport_rotation_threshold()),
-        pose_distance: (radius * settings.pose_distance_threshold_ratio) as f32,
+        pose_distance: settings.pose_distance_threshold_ratio as f32,
         min_pose_distance: settings.minimum_pose_distance_threshold as f32,
         pose_angle: radians(settings.pose_rotation_threshold()),
         suppress: ErrorLevel {

@@ -1,5 +1,6 @@
 //! Running the modules that change the pose: springs, and then follow-through chains.
 
+use afterswing_kernels::LaneSet;
 use afterswing_kernels::follow_through::{
     Apply, ComponentSolve, Gain, History, LeafDelay, Strength, Trail, Transfer, WorldSolve,
 };
@@ -7,6 +8,7 @@ use afterswing_kernels::smoothing::Frame;
 use afterswing_kernels::spring::Spring;
 
 use super::{Lanes, Scratch, Step};
+use crate::crowd::gauge::Gauge;
 use crate::crowd::plan::{ChainPlan, Solver};
 use crate::crowd::state::State;
 
@@ -58,7 +60,7 @@ impl Step<'_> {
                 .run(self.isa);
         }
         let mut strength = Strength::default();
-        for chain in &self.plan.chains {
+        for (index, chain) in self.plan.chains.iter().enumerate() {
             let directions = match chain.frame {
                 Frame::World => &mut *state.world_directions,
                 Frame::Model => &mut *state.model_directions,
@@ -80,7 +82,10 @@ impl Step<'_> {
             }
             .run(self.isa);
             lanes.outcome.pose_cut |= strength.cut;
-            self.solve(chain, &strength, state, scratch);
+            let bent = self.solve(chain, &strength, state, scratch);
+            if let Some(gauge) = state.gauges.get_mut(index) {
+                *gauge = Gauge::new(&scratch.changes[chain.links.len() - 1], &strength, bent);
+            }
             let (links, followers) = (&chain.links, &chain.followers);
             lanes.non_finite |=
                 Apply { links, followers, changes: &scratch.changes, pose: &mut scratch.pose }
@@ -88,14 +93,14 @@ impl Step<'_> {
         }
     }
 
-    /// Leaves the chain's changes in `scratch.changes`.
+    /// Leaves the chain's changes in `scratch.changes`, and returns where its bend guard acted.
     fn solve(
         &self,
         chain: &ChainPlan,
         strength: &Strength,
         state: &mut State,
         scratch: &mut Scratch,
-    ) {
+    ) -> LaneSet {
         let Scratch { root, pose, spare: kept, changes, .. } = scratch;
         let (positions, rotations, since) = match chain.frame {
             Frame::World => {
@@ -115,7 +120,7 @@ impl Step<'_> {
         match chain.solver {
             Solver::World => {
                 let base = if chain.solves_kept { &*kept } else { &*pose };
-                WorldSolve {
+                let bent = WorldSolve {
                     links,
                     limits,
                     strength,
@@ -130,35 +135,25 @@ impl Step<'_> {
                 if chain.solves_kept {
                     Transfer { links, from: kept, to: pose, changes }.run(self.isa);
                 }
+                bent
             }
             Solver::Component => {
-                ComponentSolve {
-                    links,
-                    parent,
-                    limits,
-                    strength,
-                    recorded,
-                    pose,
-                    history,
-                    changes,
-                }
-                .run(self.isa);
+                ComponentSolve { links, parent, limits, strength, recorded, pose, history, changes }
+                    .run(self.isa)
             }
-            Solver::LeafDelay => {
-                LeafDelay {
-                    links,
-                    frame,
-                    limits,
-                    strength,
-                    root,
-                    since,
-                    recorded,
-                    pose,
-                    history,
-                    changes,
-                }
-                .run(self.isa);
+            Solver::LeafDelay => LeafDelay {
+                links,
+                frame,
+                limits,
+                strength,
+                root,
+                since,
+                recorded,
+                pose,
+                history,
+                changes,
             }
+            .run(self.isa),
         }
     }
 }

@@ -37,6 +37,8 @@ impl Step<'_> {
                 character.advance_overlay(self.frame, plan);
             }
             starts[lane] = start;
+            let timeline = &plan.rig.timelines()[character.playback.cursor.clip as usize];
+            scratch.root.radius.0[lane] = timeline.radius * character.scale;
             scratch.taps.set(
                 lane,
                 plan.rig.tracks(),

@@ -1,7 +1,5 @@
 //! The HIERARCHY section.
 
-use std::collections::HashSet;
-
 use super::scanner::Scanner;
 use crate::formats::names::make_unique;
 use crate::{MAX_JOINTS, Result};
@@ -21,6 +19,7 @@ pub(super) struct Node {
     pub channels: Vec<Channel>,
     /// The index in a row of its first channel.
     pub column: usize,
+    pub is_end_site: bool,
 }
 
 /// Reads up to and including the word MOTION. Returns the joints and the length of a row.
@@ -32,10 +31,10 @@ pub(super) fn read(
         return Err(scanner.expected("glTF, FBX, or BVH, which starts with \"HIERARCHY\""));
     }
     let (mut nodes, mut columns): (Vec<Node>, usize) = (Vec::new(), 0);
-    let mut end_sites = HashSet::new();
     // A parent link stands in for recursion, so that deep nesting cannot overflow the stack.
     let mut open: Option<usize> = None;
     loop {
+        let mut is_end_site = false;
         let name = match open {
             None if scanner.accept("ROOT") => scanner.name().to_owned(),
             None if nodes.is_empty() => return Err(scanner.expected("\"ROOT\"")),
@@ -44,7 +43,7 @@ pub(super) fn read(
             Some(_) if scanner.accept("JOINT") => scanner.name().to_owned(),
             Some(parent) if scanner.accept("End") => {
                 scanner.name();
-                end_sites.insert(nodes.len());
+                is_end_site = true;
                 format!("{}_End", nodes[parent].name)
             }
             Some(joint) => {
@@ -61,11 +60,18 @@ pub(super) fn read(
             return Err(scanner.error_at(scanner.offset, problem));
         }
         scanner.expect("{")?;
-        nodes.push(Node { name, parent: open, offset: [0.0; 3], channels: Vec::new(), column: 0 });
+        nodes.push(Node {
+            name,
+            parent: open,
+            offset: [0.0; 3],
+            channels: Vec::new(),
+            column: 0,
+            is_end_site,
+        });
         open = Some(nodes.len() - 1);
     }
     let mut names = Vec::from_iter(nodes.iter_mut().map(|node| std::mem::take(&mut node.name)));
-    make_unique(&mut names, |index| end_sites.contains(&index), warnings);
+    make_unique(&mut names, |index| nodes[index].is_end_site, warnings);
     nodes.iter_mut().zip(names).for_each(|(node, name)| node.name = name);
     Ok((nodes, columns))
 }

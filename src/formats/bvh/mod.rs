@@ -1,5 +1,6 @@
 //! BVH, as it is really saved.
 
+mod decimal;
 mod hierarchy;
 mod motion;
 mod scanner;
@@ -8,20 +9,20 @@ mod write;
 
 use std::path::Path;
 
-use glam::{DQuat, DVec3};
+use afterswing_kernels::Isa;
+use glam::DVec3;
 
 pub(super) use write::write;
 
+use super::space::origin_for;
 use super::{Asset, ImportOptions, Origin, Unit, Up};
 use crate::{Clip, Joint, Result, Skeleton, Transform, math, memory};
 use hierarchy::{Channel, Node};
 use scanner::Scanner;
-use turns::Turns;
+use turns::{BATCH, Turns};
 
 /// Child position channels under this share of the offsets are displacements, not positions.
 const DISPLACEMENT_SHARE: f64 = 0.1;
-/// A take that starts further out than this many metres is stored relative to its start.
-const FAR: f64 = 100.0;
 
 pub(super) fn read(text: &str, path: &Path, options: &ImportOptions) -> Result<Asset> {
     let (mut scanner, mut warnings) = (Scanner::new(text, path), Vec::new());
@@ -32,7 +33,8 @@ pub(super) fn read(text: &str, path: &Path, options: &ImportOptions) -> Result<A
         scanner
             .error_at(motion.fps_offset, "the frame time must be above 0; state the rate instead")
     })?;
-    let rows = || (0..motion.frames).map(|frame| &motion.values[frame * columns..][..columns]);
+    let row = |frame: usize| &motion.values[frame * columns..][..columns];
+    let rows = || (0..motion.frames).map(row);
 
     let mut reading = Reading {
         nodes: &nodes,
@@ -62,29 +64,29 @@ pub(super) fn read(text: &str, path: &Path, options: &ImportOptions) -> Result<A
 
     let mut clips = Vec::new();
     if let Some(first) = rows().next() {
-        let start = reading.position(&nodes[0], first).with_y(0.0);
-        reading.origin = if start.length() > FAR { start.round() } else { DVec3::ZERO };
+        reading.origin = origin_for(reading.position(&nodes[0], first));
         let count = motion.frames * nodes.len();
         // Preparing the clip takes about as much again, twice over.
         let bytes = 3.0 * count as f64 * size_of::<Transform>() as f64;
         memory::check_fits(bytes, &path.display().to_string())?;
-        let (mut transforms, mut turns) = (Vec::with_capacity(count), Turns::new(columns));
-        for row in rows() {
-            turns.read(row);
-            transforms.extend(nodes.iter().map(|node| reading.transform(node, row, &turns)));
+        let rest = Vec::from_iter(skeleton.joints().iter().map(|joint| joint.rest));
+        let (mut transforms, isa) = (Vec::with_capacity(count), Isa::widest());
+        for first in (0..motion.frames).step_by(BATCH) {
+            let rows = std::array::from_fn(|it| row((first + it).min(motion.frames - 1)));
+            let start = transforms.len();
+            for _ in first..motion.frames.min(first + BATCH) {
+                transforms.extend_from_slice(&rest);
+            }
+            isa.widen(
+                #[inline(always)]
+                || reading.animate(rows, &mut transforms[start..]),
+            );
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         clips.push(Clip::new(name, fps, nodes.len(), transforms)?.measured_from(reading.origin));
     }
-    Ok(Asset {
-        skeleton,
-        clips,
-        unit,
-        unit_uncertain,
-        up: reading.up,
-        warnings,
-        origin: Origin::Bvh,
-    })
+    let origin = Origin::Bvh((0..nodes.len()).filter(|&it| nodes[it].is_end_site).collect());
+    Ok(Asset { skeleton, clips, unit, unit_uncertain, up: reading.up, warnings, origin })
 }
 
 /// Whether position channels add to OFFSET. Usually they replace it.
@@ -143,18 +145,40 @@ impl Reading<'_> {
         self.convert(position)
     }
 
-    #[inline]
-    fn transform(&self, node: &Node, row: &[f64], turns: &Turns) -> Transform {
-        let mut rotation = DQuat::IDENTITY;
-        for (channel, column) in node.channels.iter().zip(node.column..) {
-            if let Channel::Rotation(axis) = *channel {
-                rotation = turns.apply(rotation, column, axis);
+    /// Writes what a batch of rows says over frames that hold the rest pose.
+    #[inline(always)]
+    fn animate(&self, rows: [&[f64]; BATCH], frames: &mut [Transform]) {
+        let count = (frames.len() / self.nodes.len()).min(BATCH);
+        for (joint, node) in self
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !it.channels.is_empty() || it.parent.is_none())
+        {
+            let (mut turns, mut moves) = (Turns::NONE, node.parent.is_none());
+            for (channel, column) in node.channels.iter().zip(node.column..) {
+                match *channel {
+                    Channel::Rotation(axis) => {
+                        let mut degrees = [0.0; BATCH];
+                        for (angle, row) in degrees.iter_mut().zip(&rows) {
+                            *angle = row[column];
+                        }
+                        turns.turn(axis, degrees);
+                    }
+                    Channel::Position(_) => moves = true,
+                }
+            }
+            let origin = if node.parent.is_none() { self.origin } else { DVec3::ZERO };
+            for at in 0..count {
+                let (transform, [x, y, z, w]) =
+                    (&mut frames[at * self.nodes.len() + joint], turns.rotation(at));
+                let [x, y, z] = self.up.convert([x, y, z]);
+                transform.rotation = [x, y, z, w];
+                if moves {
+                    transform.position =
+                        math::narrow_vector(self.position(node, rows[at]) - origin);
+                }
             }
         }
-        let [x, y, z, w] = math::narrow_rotation(rotation);
-        let [x, y, z] = self.up.convert([x, y, z]);
-        let origin = if node.parent.is_none() { self.origin } else { DVec3::ZERO };
-        let position = math::narrow_vector(self.position(node, row) - origin);
-        Transform { position, scale: 1.0, rotation: [x, y, z, w] }
     }
 }

@@ -1,5 +1,7 @@
 //! The MOTION section.
 
+use afterswing_kernels::Isa;
+
 use super::scanner::Scanner;
 use crate::Result;
 
@@ -30,7 +32,10 @@ pub(super) fn read(
         return Ok(Motion { fps, fps_offset, frames: 1, values: Vec::new() });
     }
 
-    let mut values = read_rows(scanner, columns)?;
+    let mut values = Isa::widest().widen(
+        #[inline(always)]
+        || read_rows(scanner, columns),
+    )?;
     let (frames, left_over) = (values.len() / columns, values.len() % columns);
     values.truncate(frames * columns);
     if frames == 0 && (declared != 0.0 || left_over > 0) {
@@ -52,18 +57,24 @@ fn rate(frame_time: f64) -> f64 {
 
 /// A row may be wrapped over lines, but must end with one: otherwise a missing or extra value
 /// would silently shift every channel after it.
+#[inline(always)]
 fn read_rows(scanner: &mut Scanner, columns: usize) -> Result<Vec<f64>> {
-    let mut values = Vec::new();
+    let (mut values, mut row) = (Vec::new(), vec![0.0; columns]);
     scanner.skip_space();
     while !scanner.is_at_end() {
         let (row_offset, mut first_line_holds) = (scanner.offset, None);
         if values.try_reserve(columns).is_err() {
             return Err(scanner.error_at(row_offset, "out of memory"));
         }
-        for column in 1..=columns {
+        let mut column = 0;
+        while column < columns {
+            column += scanner.plain_numbers(&mut row[column..columns - 1]) + 1;
             match scanner.number() {
-                Some(value) => values.push(value),
-                None if is_cut_off_number(scanner.rest()) => return Ok(values),
+                Some(value) => row[column - 1] = value,
+                None if is_cut_off_number(scanner.rest()) => {
+                    values.extend(&row[..column - 1]);
+                    return Ok(values);
+                }
                 None => return Err(scanner.expected("a finite number")),
             }
             let line_ended = scanner.skip_space() || scanner.is_at_end();
@@ -74,6 +85,12 @@ fn read_rows(scanner: &mut Scanner, columns: usize) -> Result<Vec<f64>> {
                 let problem = format!("a row needs {columns} values, and this line has {found}");
                 return Err(scanner.error_at(row_offset, problem));
             }
+        }
+        values.extend(&row);
+        if values.len() == columns {
+            // Other rows take about as many bytes. This is a hint, so it may fail.
+            let rows = scanner.rest().len() / (scanner.offset - row_offset).max(4 * columns);
+            let _ = values.try_reserve((rows + rows / 4) * columns);
         }
     }
     Ok(values)

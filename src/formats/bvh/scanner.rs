@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::decimal;
 use crate::{Error, Result, files};
 
 pub(super) struct Scanner<'a> {
@@ -82,6 +83,23 @@ impl<'a> Scanner<'a> {
     pub fn expect_number(&mut self, what: &str) -> Result<f64> {
         self.skip_space();
         self.number().ok_or_else(|| self.expected(what))
+    }
+
+    /// Passes plain numbers that each have another word after them on their line, until `values`
+    /// is full. Returns how many.
+    #[inline(always)]
+    pub fn plain_numbers(&mut self, values: &mut [f64]) -> usize {
+        let (mut count, mut rest) = (0, &self.text.as_bytes()[self.offset..]);
+        while let (Some(value), Some(window)) = (values.get_mut(count), rest.first_chunk()) {
+            match decimal::parse(window) {
+                Some((number, len)) if window[len + 1].is_ascii_graphic() => {
+                    (*value, count, rest) = (number, count + 1, &rest[len + 1..]);
+                }
+                _ => break,
+            }
+        }
+        self.offset = self.text.len() - rest.len();
+        count
     }
 
     /// Passes a finite number, if one starts right here.

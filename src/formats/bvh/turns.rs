@@ -1,55 +1,57 @@
-//! A row's angles as turns about the axes.
+//! Euler angles to quaternions, for several frames at once.
 //!
-//! Library trigonometry would take longer than parsing the numbers, and a series without branches
-//! runs on several of them at once.
+//! Library trigonometry would take longer than parsing the numbers. A series has no branches, so
+//! the compiler runs it on the frames side by side.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::TAU;
 
-use glam::DQuat;
-
+pub(super) const BATCH: usize = 16;
 /// Adding this and taking it away again rounds to a whole number.
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+/// The factors of the odd powers in the sine, and of the even ones in the cosine.
+const SINE: [f64; 5] = [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0];
+const COSINE: [f64; 6] =
+    [1.0, -1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -1.0 / 3_628_800.0];
 
-/// The sine and cosine of half of each number in a row, taken as degrees.
-pub(super) struct Turns {
-    sines: Vec<f64>,
-    cosines: Vec<f64>,
-}
+/// The `x`, `y`, `z` and `w` of a rotation for each frame.
+pub(super) struct Turns([[f64; BATCH]; 4]);
 
 impl Turns {
-    pub fn new(columns: usize) -> Self {
-        Self { sines: vec![0.0; columns], cosines: vec![1.0; columns] }
-    }
+    pub const NONE: Self = Self([[0.0; BATCH], [0.0; BATCH], [0.0; BATCH], [1.0; BATCH]]);
 
-    pub fn read(&mut self, row: &[f64]) {
-        for ((sine, cosine), &degrees) in self.sines.iter_mut().zip(&mut self.cosines).zip(row) {
-            (*sine, *cosine) = half_angle(degrees);
+    /// Turns each on about one of its own axes.
+    #[inline(always)]
+    pub fn turn(&mut self, axis: usize, degrees: [f64; BATCH]) {
+        let parts = [axis, (axis + 1) % 3, (axis + 2) % 3];
+        let [mut along, mut next, mut last, mut w] =
+            [self.0[parts[0]], self.0[parts[1]], self.0[parts[2]], self.0[3]];
+        for at in 0..BATCH {
+            let (sine, cosine) = half_angle(degrees[at]);
+            (along[at], w[at]) =
+                (along[at] * cosine + w[at] * sine, w[at] * cosine - along[at] * sine);
+            (next[at], last[at]) =
+                (next[at] * cosine + last[at] * sine, last[at] * cosine - next[at] * sine);
         }
+        [self.0[parts[0]], self.0[parts[1]], self.0[parts[2]], self.0[3]] = [along, next, last, w];
     }
 
-    /// `rotation`, then a turn by a column's angle about one of its own axes.
-    #[inline]
-    pub fn apply(&self, rotation: DQuat, column: usize, axis: usize) -> DQuat {
-        let DQuat { x, y, z, w } = rotation;
-        let half_turned = match axis {
-            0 => DQuat::from_xyzw(w, z, -y, -x),
-            1 => DQuat::from_xyzw(-z, w, x, -y),
-            _ => DQuat::from_xyzw(y, -x, w, -z),
-        };
-        rotation * self.cosines[column] + half_turned * self.sines[column]
+    #[inline(always)]
+    pub fn rotation(&self, at: usize) -> [f32; 4] {
+        let [x, y, z, w] = &self.0;
+        [x[at] as f32, y[at] as f32, z[at] as f32, w[at] as f32]
     }
 }
 
-/// Good to 1e-11, up to a sign that both share.
-#[inline]
+/// Good to a tenth of what f32 resolves, up to a sign that both share.
+#[inline(always)]
 fn half_angle(degrees: f64) -> (f64, f64) {
     let turns = degrees * (1.0 / 360.0);
-    let quarter = (turns - ((turns + ROUNDER) - ROUNDER)) * FRAC_PI_2;
-    let square = quarter * quarter;
-    let series =
-        |divisors: [f64; 6]| divisors.iter().rfold(1.0, |sum, it| 1.0 - square * (1.0 / it) * sum);
-    let sine = quarter * series([6.0, 20.0, 42.0, 72.0, 110.0, 156.0]);
-    let cosine = series([2.0, 12.0, 30.0, 56.0, 90.0, 132.0]);
+    let quarter = (turns - ((turns + ROUNDER) - ROUNDER)) * (TAU / 4.0);
+    let (mut sine, mut cosine, square) = (0.0, COSINE[5], quarter * quarter);
+    for power in (0..5).rev() {
+        (sine, cosine) = (SINE[power] + square * sine, COSINE[power] + square * cosine);
+    }
+    let sine = sine * quarter;
     (2.0 * sine * cosine, 1.0 - 2.0 * sine * sine)
 }
 
@@ -58,20 +60,20 @@ mod tests {
     use glam::DVec3;
 
     use super::*;
-    use crate::math::turn_about;
+    use crate::math::{turn_about, widen_rotation};
 
     #[test]
     fn turns_match_the_library_at_any_angle() {
-        let (start, mut turns) = (DQuat::from_xyzw(0.1, -0.5, 0.7, 0.5), Turns::new(1));
         for step in -3000..3000 {
-            let (degrees, axis) = (f64::from(step) * 0.37, step as usize % 3);
-            turns.read(&[degrees]);
-            let (found, expected) = (
-                turns.apply(start, 0, axis),
-                start * turn_about(DVec3::AXES[axis], degrees.to_radians()),
-            );
+            let (degrees, axis, mut turns) =
+                (f64::from(step) * 0.37, step as usize % 3, Turns::NONE);
+            turns.turn(0, [50.0; BATCH]);
+            turns.turn(axis, [degrees; BATCH]);
+            let expected = turn_about(DVec3::X, 50f64.to_radians())
+                * turn_about(DVec3::AXES[axis], degrees.to_radians());
+            let found = widen_rotation(turns.rotation(BATCH - 1));
             assert!(
-                (found - expected).length().min((found + expected).length()) < 1e-11,
+                (found - expected).length().min((found + expected).length()) < 6e-8,
                 "{degrees}"
             );
         }

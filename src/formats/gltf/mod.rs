@@ -40,6 +40,11 @@ pub(super) fn is_gltf(bytes: &[u8]) -> bool {
     bytes.starts_with(GLB_MAGIC) || letters.next() == Some(&b'{')
 }
 
+/// Those that can be had.
+pub(super) fn buffers(bytes: &[u8], path: &Path) -> Vec<Vec<u8>> {
+    Document::parse(bytes, path).into_iter().flat_map(|it| it.buffers).flatten().collect()
+}
+
 pub(super) fn read(bytes: &[u8], path: &Path, options: &ImportOptions) -> Result<Asset> {
     let document = Document::parse(bytes, path)?;
     let (nodes, indices) = hierarchy(&document)?;

@@ -1,0 +1,114 @@
+//! `afterswing eval` and `afterswing merge`.
+
+use std::path::Path;
+
+use indicatif::{HumanCount, HumanDuration};
+use serde_json::json;
+
+use super::args::{EvalArgs, MergeArgs};
+use super::console::{self, count};
+use crate::Result;
+use crate::error::require;
+use crate::eval::{Dataset, EvalOptions, Evaluator, FileResult, Results, Status, Summary};
+use crate::settings::Draft;
+
+/// More errors than this are left to the table.
+const ERRORS_SHOWN: usize = 5;
+/// What `--no-secondary` does to an evaluation.
+const NO_SECONDARY: [(&str, &str); 4] = [
+    ("region", "[]"),
+    ("follow_through", "[]"),
+    ("response", "[]"),
+    ("signals.enable_motion_signals", "false"),
+];
+
+pub(super) fn eval(args: &EvalArgs) -> Result<()> {
+    let evaluator = Evaluator::new(&options(args)?)?;
+    evaluator.warnings().iter().for_each(console::warn);
+    let (pool, whole) = (args.machine.pool()?, Dataset::find(&args.paths)?);
+    require!(!whole.files().is_empty(), "there are no files in {}", args.paths[0].display());
+    let (shard, shards) = args.shard.unwrap_or((0, 1));
+    let dataset = whole.shard(shard, shards)?;
+    let mut results = Results::create(&args.out, &evaluator)?;
+
+    let mut progress = console::Progress::of_files(
+        dataset.files().len(),
+        dataset.files().iter().map(|it| it.bytes()).sum(),
+    );
+    let (mut errors, mut evaluated) = (0, 0);
+    let summary = pool.install(|| {
+        for batch in dataset.batches(pool.current_num_threads()) {
+            let unfinished = args.resume.then(|| results.unfinished(batch, &evaluator));
+            let found = evaluator.evaluate_files(unfinished.as_deref().unwrap_or(batch));
+            results.add(&found)?;
+            evaluated += found.iter().filter(|file| !file.clips.is_empty()).count() as u64;
+            progress.aside(|| warn_of_errors(&found, &mut errors));
+            progress.advance(batch.len(), batch.iter().map(|file| file.bytes()).sum());
+        }
+        drop(progress);
+        results.finish(&dataset)
+    })?;
+    if args.resume {
+        console::note(format_args!(
+            "resumed: {} had been evaluated",
+            count(summary.files - evaluated, "file")
+        ));
+    }
+    summarise(&summary, &args.out, args.json)?;
+    require!(
+        !args.strict || summary.errors == 0,
+        "{}; see the message column",
+        count(summary.errors, "error")
+    );
+    Ok(())
+}
+
+pub(super) fn merge(args: &MergeArgs) -> Result<()> {
+    summarise(&crate::eval::merge(&args.shards, &args.out)?, &args.out, args.json)
+}
+
+fn options(args: &EvalArgs) -> Result<EvalOptions> {
+    let dropped = NO_SECONDARY
+        .iter()
+        .filter(|_| args.settings.no_secondary)
+        .map(|&(key, value)| (key.into(), value.into()));
+    Ok(EvalOptions {
+        config: args.settings.stated(Draft::default)?.0.to_string(),
+        set: args.settings.set.iter().cloned().chain(dropped).collect(),
+        import: args.import.options(),
+        arrays: args.arrays,
+        simd: Some(args.machine.simd()),
+    })
+}
+
+fn warn_of_errors(results: &[FileResult], seen: &mut usize) {
+    let rows = results.iter().flat_map(|file| &file.clips).map(|clip| &clip.row);
+    for row in rows.filter(|row| row.status == Status::Error).take(ERRORS_SHOWN - *seen) {
+        console::warn(format_args!("{}: {}", row.file, row.message));
+        *seen += 1;
+    }
+}
+
+fn summarise(summary: &Summary, out: &Path, json: bool) -> Result<()> {
+    if json {
+        return console::print_json(&json!(summary));
+    }
+    let (clips, files) = (count(summary.clips, "clip"), count(summary.files, "file"));
+    let length =
+        HumanDuration(std::time::Duration::try_from_secs_f64(summary.seconds).unwrap_or_default());
+    let [keep, trim, drop, errors] =
+        [summary.keep, summary.trim, summary.drop, summary.errors].map(HumanCount);
+    let reasons = Vec::from_iter(
+        summary.reasons.iter().map(|(name, &clips)| format!("{name} {}", HumanCount(clips))),
+    );
+    let [table, report] = Results::paths(out).map(|path| path.display().to_string());
+    console::print_fields(&[
+        ("evaluated", format!("{clips} in {files}, {length} of motion")),
+        ("verdicts", format!("{keep} keep, {trim} trim, {drop} drop")),
+        ("reasons", if reasons.is_empty() { "none".to_owned() } else { reasons.join(", ") }),
+        ("errors", errors.to_string()),
+        ("skipped", format!("{} with no animation", count(summary.skipped, "file"))),
+        ("table", table),
+        ("report", report),
+    ])
+}

@@ -1,0 +1,132 @@
+//! Plays clips that share a hierarchy through the engine, a lane each.
+
+use afterswing_kernels::LANES;
+
+use super::row::{ClipEvent, ClipResult, rounded};
+use crate::settings::Config;
+use crate::{CharacterId, Crowd, Play, Result, Rig, Root, Simd, Spawn};
+
+/// A running sum and maximum.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    count: f64,
+    sum: f64,
+    max: f64,
+}
+
+impl Tally {
+    fn add(&mut self, value: f64) {
+        *self = Self { count: self.count + 1.0, sum: self.sum + value, max: self.max.max(value) };
+    }
+
+    fn mean_and_max(self) -> (Option<f64>, Option<f64>) {
+        (self.count > 0.0).then(|| (self.sum / self.count, self.max)).unzip()
+    }
+}
+
+/// A clip that is in a lane.
+struct Playing<'a> {
+    id: CharacterId,
+    result: &'a mut ClipResult,
+    fps: f64,
+    frames: usize,
+    steps: u64,
+    last_step: u64,
+    energy: Tally,
+    lag: Tally,
+    guards: [Tally; 2],
+}
+
+/// `results` has an entry for each clip of the rig. Longest first keeps the lanes fullest.
+pub(super) fn analyse(
+    rig: &Rig,
+    config: &Config,
+    simd: Simd,
+    results: &mut [&mut ClipResult],
+) -> Result<()> {
+    let mut crowd = Crowd::new(rig, config, LANES)?.with_gauges()?;
+    crowd.set_simd(simd)?;
+    let (mut waiting, mut playing) = (results.iter_mut().enumerate(), Vec::<Playing>::new());
+    loop {
+        for (index, result) in waiting.by_ref().take(LANES - playing.len()) {
+            playing.push(Playing::start(&mut crowd, index, result)?);
+        }
+        if playing.is_empty() {
+            return Ok(());
+        }
+        crowd.step();
+        playing.iter_mut().try_for_each(|clip| clip.observe(&crowd))?;
+        for done in playing.extract_if(.., |clip| clip.steps >= clip.last_step) {
+            crowd.despawn(done.id)?;
+            done.finish(&crowd);
+        }
+    }
+}
+
+impl<'a> Playing<'a> {
+    fn start(crowd: &mut Crowd, index: usize, result: &'a mut ClipResult) -> Result<Self> {
+        let (clip, rate) = (&crowd.rig().clips()[index], crowd.schema().fixed_rate_hz);
+        let (fps, frames, last_step) =
+            (clip.fps(), clip.frames().len(), (clip.duration() * rate + 1e-6) as u64);
+        result
+            .arrays
+            .iter_mut()
+            .for_each(|arrays| arrays.regions.clone_from(&crowd.schema().regions));
+        let id = crowd.spawn(Spawn::at(Root::IDENTITY).playing(Play::clip(index).once()))?;
+        let (energy, lag, guards) = Default::default();
+        Ok(Self { id, result, fps, frames, steps: 0, last_step, energy, lag, guards })
+    }
+
+    fn observe(&mut self, crowd: &Crowd) -> Result<()> {
+        let (schema, Some(frame)) = (crowd.schema(), crowd.frame()) else { return Ok(()) };
+        self.steps += 1;
+        let time = self.steps as f64 / schema.fixed_rate_hz;
+        for event in crowd.events().iter().filter(|event| event.id == self.id) {
+            self.result.events.push(ClipEvent {
+                time: rounded(time, 4),
+                frame: ((time * self.fps).round() as usize).min(self.frames - 1),
+                kind: schema.event_kinds[event.kind as usize].clone(),
+                region: schema.regions.get(event.region as usize).cloned().unwrap_or_default(),
+                magnitude: rounded(event.magnitude.into(), 4),
+            });
+        }
+        let own = self.id.row() * schema.regions.len()..(self.id.row() + 1) * schema.regions.len();
+        frame.energies()[own.clone()].iter().for_each(|&energy| self.energy.add(energy.into()));
+        for (lag, guards) in crowd.gauges(self.id)? {
+            self.lag.add(lag);
+            self.guards.iter_mut().zip(guards).for_each(|(tally, acts)| tally.add(acts.into()));
+        }
+        if let Some(arrays) = &mut self.result.arrays {
+            // Each frame takes the step nearest to it.
+            let nearest = ((time + 0.5 / schema.fixed_rate_hz) * self.fps).ceil() as usize;
+            let frames =
+                if self.steps >= self.last_step { self.frames } else { nearest.min(self.frames) };
+            while arrays.energy.len() < frames * own.len() {
+                arrays.energy.extend(&frame.energies()[own.clone()]);
+                arrays.stage.extend(&frame.stages()[own.clone()]);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self, crowd: &Crowd) {
+        let ClipResult { row, events, .. } = self.result;
+        let (signals, metrics) = (&crowd.config().signals, &mut row.metrics);
+        let count = |kind: &str, is_on: bool| {
+            is_on.then(|| events.iter().filter(|it| it.kind == kind).count() as f64)
+        };
+        let (detects, has_stages) = (
+            signals.enable_motion_signals && signals.enable_jump_fall_landing_signals,
+            signals.enable_region_motion_phase_signal,
+        );
+        metrics.jumps = count(&signals.jump_start_signal_name, detects);
+        metrics.landings = count(&signals.vertical_impact_signal_name, detects);
+        metrics.actions = count("Stage.Action", has_stages && !crowd.config().region.is_empty());
+        (metrics.energy_mean, metrics.energy_max) = self.energy.mean_and_max();
+        (metrics.chain_lag_mean, metrics.chain_lag_max) = self.lag.mean_and_max();
+        [metrics.bend_guard_share, metrics.direction_guard_share] =
+            self.guards.map(|it| it.mean_and_max().0);
+        metrics.round();
+        events.sort_by(|a, b| a.time.total_cmp(&b.time));
+    }
+}

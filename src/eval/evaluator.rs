@@ -1,0 +1,250 @@
+//! Evaluates a batch: each clip is measured alone, and then played with those like it.
+
+use std::collections::{BTreeMap, HashSet};
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::excerpt::{Excerpt, Leaders};
+use super::quality::{Motion, Quality};
+use super::recipe::{self, Recipe};
+use super::row::{
+    ClipEvent, ClipResult, ClipRow, FileResult, FrameArrays, METRICS_VERSION, Status, rounded,
+};
+use super::{DatasetFile, EvalOptions, analysis, verdict};
+use crate::error::require;
+use crate::rig::survey::{Playable, survey};
+use crate::settings::Draft;
+use crate::{Asset, Clip, Error, ImportOptions, Result, Rig, Simd, Skeleton, formats};
+
+/// Clips of one hierarchy are shared out among threads in groups of about this many.
+const CLIPS_PER_TASK: usize = 32;
+/// A wrong frame time must not keep the engine stepping for hours.
+const LONGEST_SECONDS: f64 = 86_400.0;
+
+/// Evaluates clips under one set of settings, in the current rayon pool.
+///
+/// A clip's result never depends on the others, on the threads or on the instruction set.
+#[derive(Debug)]
+pub struct Evaluator {
+    pub(super) options: EvalOptions,
+    pub(super) recipe: Recipe,
+    /// A hash of all that decides a result, besides the file.
+    pub(super) fingerprint: u64,
+    leaders: Leaders,
+}
+
+/// A clip that has been measured, and waits for the engine.
+struct Entrant {
+    /// Equal for clips that can share a crowd.
+    kind: u128,
+    skeleton: Skeleton,
+    draft: Draft,
+    playable: Playable,
+}
+
+type Measured = (ClipResult, Option<Entrant>);
+
+impl Evaluator {
+    /// Checks the settings.
+    pub fn new(options: &EvalOptions) -> Result<Self> {
+        options.simd.map_or(Ok(()), |simd| simd.isa().map(drop))?;
+        let recipe = Recipe::new(options)?;
+        let fingerprint =
+            xxh3_64(format!("{METRICS_VERSION} {}", recipe.describe(options)).as_bytes());
+        Ok(Self { options: options.clone(), recipe, fingerprint, leaders: Leaders::default() })
+    }
+
+    /// Settings that are valid, but have no say in an evaluation.
+    pub fn warnings(&self) -> Vec<String> {
+        self.recipe
+            .unused
+            .iter()
+            .map(|table| format!("an evaluation does not use [{table}]"))
+            .collect()
+    }
+
+    /// A result for each file. One that cannot be read gets a row with its error.
+    ///
+    /// All are in memory at once, so take them from [`Dataset::batches`](super::Dataset::batches).
+    pub fn evaluate_files(&self, files: &[DatasetFile]) -> Vec<FileResult> {
+        let read = files.par_iter().with_max_len(1).map(|file| self.read(file));
+        let (contents, measured): (Vec<_>, Vec<_>) = read.unzip();
+        let results = files.iter().zip(contents).zip(self.play(measured));
+        results
+            .map(|((file, content), mut clips)| {
+                clips.sort_by(|a, b| a.row.clip.cmp(&b.row.clip));
+                FileResult { file: file.name().to_owned(), folder: file.folder(), content, clips }
+            })
+            .collect()
+    }
+
+    /// A result for each clip of an asset, in their order.
+    pub fn evaluate(&self, asset: &Asset) -> Vec<ClipResult> {
+        self.play(vec![self.measure_all("", asset)]).into_iter().flatten().collect()
+    }
+
+    pub(super) fn content_hash(&self, file: &DatasetFile, bytes: &[u8]) -> u64 {
+        formats::content_hash(bytes, file.path(), self.fingerprint ^ u64::from(file.is_given()))
+    }
+
+    fn read(&self, file: &DatasetFile) -> (Option<u64>, Vec<Measured>) {
+        let failed =
+            |error: Error| vec![(ClipResult::failed(file.name(), "", file.describe(error)), None)];
+        let bytes = match file.read() {
+            Ok(Some(bytes)) => bytes,
+            Ok(None) => return (None, Vec::new()),
+            Err(error) => return (None, failed(error)),
+        };
+        let (import, rate) = (self.options.import, self.recipe.common.eval.positions_fps);
+        let fps =
+            Some(rate).filter(|&rate| rate > 0.0 && formats::holds_arrays(&bytes)).or(import.fps);
+        let measured = match Asset::read(&bytes, file.path(), &ImportOptions { fps, ..import }) {
+            Ok(Some(asset)) if !asset.clips.is_empty() => self.measure_all(file.name(), &asset),
+            Ok(_) if file.is_given() => failed(Error::Argument("it holds no animation".to_owned())),
+            Ok(_) => Vec::new(),
+            Err(error) => failed(error),
+        };
+        (Some(self.content_hash(file, &bytes)), measured)
+    }
+
+    fn measure_all(&self, file: &str, asset: &Asset) -> Vec<Measured> {
+        let mut taken = HashSet::new();
+        let names = Vec::from_iter(asset.clips.iter().enumerate().map(|(index, clip)| {
+            if taken.insert(clip.name()) {
+                clip.name().to_owned()
+            } else {
+                format!("{} #{index}", clip.name())
+            }
+        }));
+        let clips = asset.clips.par_iter().zip(names).enumerate();
+        clips
+            .map(|(index, (clip, name))| {
+                let mut result =
+                    ClipResult { index, ..ClipResult::failed(file, &name, String::new()) };
+                let entrant = self
+                    .measure(asset, clip, &mut result)
+                    .map_err(|error| result.row.message = error.to_string());
+                (result, entrant.ok())
+            })
+            .collect()
+    }
+
+    fn measure(&self, asset: &Asset, clip: &Clip, result: &mut ClipResult) -> Result<Entrant> {
+        require!(
+            clip.duration() <= LONGEST_SECONDS,
+            "it lasts {:.0} s, past the limit of a day",
+            clip.duration()
+        );
+        let (skeleton, limits) = (asset.skeleton_of(clip), &self.recipe.common.eval);
+        let (survey, playable) = survey(&skeleton, clip)?;
+        let motion = Motion::new(&survey, clip, &skeleton);
+        let quality = Quality::of(&motion, &survey, (asset, clip, &skeleton), limits);
+        let (draft, remarks) = self.recipe.fit(&skeleton);
+
+        let row = &mut result.row;
+        describe(row, asset, &motion, &quality);
+        asset.warnings.iter().chain(&remarks).for_each(|remark| row.note(remark));
+        result.severity = verdict::judge(&quality, &motion, limits, row);
+        let shown = row.fault_frame.filter(|_| self.leaders.admit(result.severity, row));
+        result.excerpt = shown.map(|frame| Excerpt::around(frame, &motion, quality.floor));
+        result.events = fault_events(&motion, &quality);
+        result.arrays = self.options.arrays.then(|| FrameArrays {
+            feet: quality.feet.iter().map(|&foot| skeleton.joints()[foot].name.clone()).collect(),
+            contact: quality.contacts,
+            ..FrameArrays::default()
+        });
+        Ok(Entrant {
+            kind: kind(&skeleton, survey.pelvis, &draft),
+            skeleton: skeleton.into_owned(),
+            draft,
+            playable,
+        })
+    }
+
+    fn play(&self, measured: Vec<Vec<Measured>>) -> Vec<Vec<ClipResult>> {
+        let (mut results, entrants): (Vec<Vec<_>>, Vec<Vec<_>>) =
+            measured.into_iter().map(|it| it.into_iter().unzip()).unzip();
+        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        for (result, entrant) in results.iter_mut().flatten().zip(entrants.into_iter().flatten()) {
+            entrant
+                .into_iter()
+                .zip([result])
+                .for_each(|it| kinds.entry(it.0.kind).or_default().push(it));
+        }
+        let mut tasks = Vec::new();
+        for mut clips in kinds.into_values() {
+            clips.sort_by(|a, b| {
+                b.0.playable.clip.duration().total_cmp(&a.0.playable.clip.duration())
+            });
+            let len = clips.len().div_ceil(clips.len().div_ceil(CLIPS_PER_TASK));
+            let mut clips = clips.into_iter().peekable();
+            while clips.peek().is_some() {
+                tasks.push(Vec::from_iter(clips.by_ref().take(len)));
+            }
+        }
+        tasks.into_par_iter().with_max_len(1).for_each(|task| self.play_together(task));
+        results
+    }
+
+    fn play_together(&self, task: Vec<(Entrant, &mut ClipResult)>) {
+        let (entrants, mut results): (Vec<_>, Vec<_>) = task.into_iter().unzip();
+        let (config, skeleton) =
+            (recipe::resolve(&entrants[0].draft), entrants[0].skeleton.clone());
+        let rig = Rig::of_surveyed(skeleton, entrants.into_iter().map(|entrant| entrant.playable));
+        let simd = self.options.simd.unwrap_or_else(Simd::widest);
+        if let Err(error) =
+            config.and_then(|config| analysis::analyse(&rig, &config, simd, &mut results))
+        {
+            for result in results {
+                *result = ClipResult {
+                    index: result.index,
+                    ..ClipResult::failed(&result.row.file, &result.row.clip, error.to_string())
+                };
+            }
+        }
+    }
+}
+
+/// A hash of all that a crowd takes from its skeleton and its config.
+fn kind(skeleton: &Skeleton, pelvis: usize, draft: &Draft) -> u128 {
+    let mut hash = Xxh3::new();
+    for joint in skeleton.joints() {
+        let facts = [
+            joint.name.len(),
+            joint.parent.unwrap_or(usize::MAX),
+            (joint.rest.position == [0.0; 3]).into(),
+            pelvis,
+        ];
+        hash.update(bytemuck::bytes_of(&facts));
+        hash.update(joint.name.as_bytes());
+    }
+    hash.update(&serde_json::to_vec(&draft.0).unwrap_or_default());
+    hash.digest128()
+}
+
+fn describe(row: &mut ClipRow, asset: &Asset, motion: &Motion, quality: &Quality) {
+    (row.status, row.frames, row.fps) =
+        (Status::Ok, Some(motion.frames), Some(rounded(motion.fps, 6)));
+    (row.format, row.joints, row.up) =
+        (asset.format().to_owned(), Some(motion.joints), asset.up.to_string());
+    (row.unit, row.unit_uncertain) =
+        (Some(rounded(asset.unit.metres(), 9)), Some(asset.unit_uncertain));
+    (row.floor, row.size) =
+        (Some(rounded(quality.floor.into(), 4)), Some(rounded(motion.size.into(), 3)));
+    quality.fill(&mut row.metrics, motion.fps);
+}
+
+fn fault_events(motion: &Motion, quality: &Quality) -> Vec<ClipEvent> {
+    let cuts = quality.cuts.iter().map(|&frame| ("Cut", frame, motion.largest_move(frame).into()));
+    let frozen =
+        quality.frozen.iter().map(|run| ("Frozen", run.start, run.len() as f64 / motion.fps));
+    let event = |(kind, frame, magnitude): (&str, usize, f64)| ClipEvent {
+        time: rounded(frame as f64 / motion.fps, 4),
+        frame,
+        kind: kind.to_owned(),
+        region: String::new(),
+        magnitude: rounded(magnitude, 4),
+    };
+    cuts.chain(frozen).map(event).collect()
+}

@@ -1,0 +1,77 @@
+//! How fast a body falls in free flight.
+
+use std::ops::Range;
+
+use super::Reading;
+use super::ground::Ground;
+use crate::Skeleton;
+
+/// In flight, all of a human is this many metres up.
+const CLEAR: f32 = 0.05;
+const MIN_FRAMES: usize = 6;
+/// The arc must be this many metres high, and explain this share of what a straight line does not.
+const MIN_ARC: f64 = 0.04;
+const MIN_FIT: f64 = 0.99;
+/// The lowest joint must follow an arc too, if loosely, or the body stands on something.
+const MIN_FOOT_ARC: f64 = 0.04;
+const MIN_FOOT_FIT: f64 = 0.7;
+
+/// The median acceleration of the centre of mass, over the flights that are parabolas.
+pub(super) fn gravity(ground: &Ground, skeleton: &Skeleton, pelvis: usize) -> Option<Reading> {
+    let is_flight = |(frames, ends): &(Range<usize>, [bool; 2])| {
+        frames.len() >= MIN_FRAMES && *ends == [true; 2]
+    };
+    let flights = Vec::from_iter(ground.spells_aloft(CLEAR).filter(is_flight));
+    let (motion, masses) = (ground.motion, flights.first().map(|_| masses(skeleton, pelvis))?);
+    let fall = |(frames, _): (Range<usize>, _)| {
+        let height = |frame: usize| {
+            motion.frame(frame).iter().zip(&masses).map(|(at, mass)| f64::from(at.y) * mass).sum()
+        };
+        let (curvature, fit) = parabola(&Vec::from_iter(frames.clone().map(height)));
+        let half = (frames.len() - 1) as f64 / 2.0;
+        let (foot_curvature, foot_fit) =
+            parabola(&Vec::from_iter(ground.lowest[frames.clone()].iter().map(|&it| it.into())));
+        let arc = |curvature: f64| -curvature * half * half / f64::from(motion.size);
+        let is_free = arc(curvature) > MIN_ARC
+            && fit > MIN_FIT
+            && arc(foot_curvature) > MIN_FOOT_ARC
+            && foot_fit > MIN_FOOT_FIT;
+        let value = (-2.0 * curvature * motion.fps * motion.fps) as f32;
+        is_free.then_some(Reading { value, frame: frames.start.midpoint(frames.end) })
+    };
+    Reading::quantile(flights.into_iter().filter_map(fall).collect(), 0.5)
+}
+
+/// Each joint's share of the body. A bone is taken to be as thick as what hangs from it is long.
+fn masses(skeleton: &Skeleton, pelvis: usize) -> Vec<f64> {
+    let (rest, body) = (skeleton.rest_pose(), skeleton.branch(pelvis));
+    let (mut reach, mut masses) = (vec![0f64; rest.len()], vec![0.0; rest.len()]);
+    for &joint in body[1..].iter().rev() {
+        let parent = skeleton.joints()[joint].parent.unwrap_or(pelvis);
+        let length = rest[joint].position.distance(rest[parent].position);
+        let mass = length * (reach[joint] + length);
+        reach[parent] = reach[parent].max(reach[joint] + length);
+        [joint, parent].into_iter().for_each(|end| masses[end] += mass);
+    }
+    masses[pelvis] += f64::MIN_POSITIVE;
+    let total: f64 = masses.iter().sum();
+    masses.into_iter().map(|mass| mass / total).collect()
+}
+
+/// The least-squares factor of the square, and its share of what a straight line leaves.
+fn parabola(heights: &[f64]) -> (f64, f64) {
+    let count = heights.len() as f64;
+    // These three shapes are orthogonal, so each is fitted on its own.
+    let line = |at: usize| at as f64 - (count - 1.0) / 2.0;
+    let bowl = |at: usize| line(at) * line(at) - (count * count - 1.0) / 12.0;
+    let mean = heights.iter().sum::<f64>() / count;
+    let fit = |shape: &dyn Fn(usize) -> f64| {
+        let along: f64 =
+            heights.iter().enumerate().map(|(at, height)| (height - mean) * shape(at)).sum();
+        let factor = along / (0..heights.len()).map(|at| shape(at) * shape(at)).sum::<f64>();
+        (factor, factor * along)
+    };
+    let variance: f64 = heights.iter().map(|height| (height - mean) * (height - mean)).sum();
+    let (curvature, explained) = fit(&bowl);
+    (curvature, explained / (variance - fit(&line).1))
+}

@@ -1,0 +1,265 @@
+//! What an evaluation says about a clip.
+
+use serde::{Deserialize, Serialize};
+
+use super::excerpt::Excerpt;
+
+/// It rises whenever a metric's definition changes, so that old and new numbers are never mixed.
+pub const METRICS_VERSION: u32 = 1;
+
+/// A metric's column, for those who show it.
+#[derive(Serialize)]
+pub(super) struct Column {
+    pub name: &'static str,
+    unit: &'static str,
+    about: &'static str,
+}
+
+macro_rules! metrics {
+    ($(#[doc = $about:literal] $name:ident: $unit:literal, $decimals:literal;)*) => {
+        /// A clip's numbers, in SI units. One that is not defined for the clip is `None`.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        #[non_exhaustive]
+        pub struct Metrics {
+            $(#[doc = $about] #[serde(serialize_with = "whole_or_not")] pub $name: Option<f64>,)*
+        }
+
+        impl Metrics {
+            pub(super) const COLUMNS: &[Column] = &[$(Column { name: stringify!($name), unit: $unit, about: $about },)*];
+
+            pub(super) fn values(&self) -> impl Iterator<Item = Option<f64>> {
+                [$(self.$name,)*].into_iter()
+            }
+
+            /// Drops the digits that are only rounding.
+            pub(super) fn round(&mut self) {
+                $(self.$name = self.$name.filter(|it| it.is_finite()).map(|it| rounded(it, $decimals));)*
+            }
+        }
+    };
+}
+
+metrics! {
+    /// Frames that the clip jumps into.
+    cuts: "", 0;
+    /// Smaller jumps, after which a joint carries on as before.
+    pops: "", 0;
+    /// Runs of frames that repeat the one before.
+    frozen_runs: "", 0;
+    /// The time in frozen runs.
+    frozen: "s", 4;
+    /// The size of a joint's frame-to-frame noise.
+    jitter: "m", 5;
+    /// The mean speed of the foot that bears the body.
+    foot_skate: "m/s", 4;
+    /// The furthest that a joint is under the floor.
+    ground_penetration: "m", 4;
+    /// The time off the floor, in spells longer than a jump.
+    floating: "s", 4;
+    /// The most that a bone's length varies.
+    bone_length_drift: "m", 4;
+    /// Numbers in the file that are NaN or infinite.
+    non_finite: "", 0;
+    /// The acceleration in free flight.
+    gravity: "m/s²", 2;
+    /// The foot-skating ratio of Guided Motion Diffusion.
+    skate_ratio_gmd: "", 6;
+    /// The mean jerk of the joints.
+    jerk_mean: "m/s³", 3;
+    /// Take-offs.
+    jumps: "", 0;
+    /// Landings.
+    landings: "", 0;
+    /// How often a region enters the Action stage.
+    actions: "", 0;
+    /// The regions' mean action energy, 0 to 1.
+    energy_mean: "", 4;
+    /// The highest action energy of any region.
+    energy_max: "", 4;
+    /// How far the chains' tips trail, on average.
+    chain_lag_mean: "m", 4;
+    /// The furthest that a chain's tip trails.
+    chain_lag_max: "m", 4;
+    /// The share of a chain's steps in which its bend guard acts.
+    bend_guard_share: "", 4;
+    /// The share in which a chain's direction-change guard does.
+    direction_guard_share: "", 4;
+}
+
+pub(super) fn rounded(value: f64, decimals: u32) -> f64 {
+    let scale = 10u64.pow(decimals) as f64;
+    // Adding 0 turns -0 into 0.
+    (value * scale).round() / scale + 0.0
+}
+
+/// Counts read as `3`, and not as `3.0`.
+pub(super) fn whole_or_not<S: serde::Serializer>(
+    value: &Option<f64>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    match *value {
+        Some(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+            to.serialize_some(&(number as i64))
+        }
+        other => other.serialize(to),
+    }
+}
+
+/// What to do with a clip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It is within every limit.
+    Keep,
+    /// It is, within its clean ranges.
+    Trim,
+    /// It is not, or it could not be read.
+    Drop,
+}
+
+/// Whether a clip could be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// It could.
+    Ok,
+    /// It could not, and the message says why.
+    Error,
+}
+
+/// A row of `clips.csv`. Its fields serialise in the order of the columns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClipRow {
+    /// The path within the dataset, with `/`.
+    pub file: String,
+    /// The clip's name, which is unique in its file.
+    pub clip: String,
+    /// Whether it could be read.
+    pub status: Status,
+    /// The error, or any warnings.
+    pub message: String,
+    /// The file's own frames.
+    pub frames: Option<usize>,
+    /// Their rate.
+    #[serde(serialize_with = "whole_or_not")]
+    pub fps: Option<f64>,
+    /// What was measured.
+    #[serde(flatten)]
+    pub metrics: Metrics,
+    /// What to do with it.
+    pub verdict: Verdict,
+    /// The metrics that are past their limits, or `error`, separated by spaces.
+    pub reasons: String,
+    /// The frame that shows the worst of them.
+    pub fault_frame: Option<usize>,
+    /// The frames with no cut, pop, freeze or gap, as `first-last`, separated by spaces.
+    pub clean_ranges: String,
+    /// As [`Asset::format`](crate::Asset::format) gives it.
+    pub format: String,
+    /// How many joints it has.
+    pub joints: Option<usize>,
+    /// The metres in one of the file's units.
+    pub unit: Option<f64>,
+    /// Whether that was guessed, and fits a human poorly.
+    pub unit_uncertain: Option<bool>,
+    /// The file's up axis.
+    pub up: String,
+    /// The floor's height in metres.
+    pub floor: Option<f64>,
+    /// The figure's size as a multiple of a human's, by which lengths in the settings are scaled.
+    pub size: Option<f64>,
+}
+
+/// A row of `events.csv`, without its file and clip.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClipEvent {
+    /// Seconds from the clip's start.
+    pub time: f64,
+    /// The nearest of the file's own frames.
+    pub frame: usize,
+    /// A signal's name, `Stage.<Name>`, `Cut` or `Frozen`.
+    pub kind: String,
+    /// The region, if it is not about the whole body.
+    pub region: String,
+    /// 0 to 1; the metres jumped for a cut, and the seconds held for a frozen run.
+    pub magnitude: f64,
+}
+
+/// Values for each of a clip's frames, frame after frame.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FrameArrays {
+    /// The regions' names.
+    pub regions: Vec<String>,
+    /// Each region's action energy.
+    pub energy: Vec<f32>,
+    /// Each region's stage.
+    pub stage: Vec<u8>,
+    /// The feet's names.
+    pub feet: Vec<String>,
+    /// 1 where a foot touches the floor.
+    pub contact: Vec<u8>,
+}
+
+/// All that an evaluation finds in a clip.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClipResult {
+    /// Its metrics and its verdict.
+    pub row: ClipRow,
+    /// What happens in it, in order.
+    pub events: Vec<ClipEvent>,
+    /// Its frames' values, if they were asked for.
+    pub arrays: Option<FrameArrays>,
+    /// Its place in its file.
+    pub(super) index: usize,
+    /// How far past a limit it is, which orders the worst clips. 0 if it is kept.
+    pub(super) severity: f64,
+    pub(super) excerpt: Option<Excerpt>,
+}
+
+impl ClipResult {
+    /// The result of a clip that could not be evaluated.
+    pub(super) fn failed(file: &str, clip: &str, message: String) -> Self {
+        let row = ClipRow {
+            file: file.to_owned(),
+            clip: clip.to_owned(),
+            status: Status::Error,
+            message,
+            frames: None,
+            fps: None,
+            metrics: Metrics::default(),
+            verdict: Verdict::Drop,
+            reasons: "error".to_owned(),
+            fault_frame: None,
+            clean_ranges: String::new(),
+            format: String::new(),
+            joints: None,
+            unit: None,
+            unit_uncertain: None,
+            up: String::new(),
+            floor: None,
+            size: None,
+        };
+        Self { row, events: Vec::new(), arrays: None, index: 0, severity: 0.0, excerpt: None }
+    }
+}
+
+/// All that an evaluation finds in a file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FileResult {
+    /// The path within the dataset.
+    pub file: String,
+    /// The folder that this is relative to.
+    pub(super) folder: String,
+    /// A hash of its content and of the settings, if it could be read.
+    pub(super) content: Option<u64>,
+    /// Its clips, by name. A file that is not animation has none.
+    pub clips: Vec<ClipResult>,
+}

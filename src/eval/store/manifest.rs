@@ -1,0 +1,102 @@
+//! What a folder of results says about itself.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::eval::{FileResult, Status, Verdict};
+use crate::manifest::check_version;
+use crate::{Error, Result, files};
+
+pub(super) const MANIFEST: &str = "manifest.json";
+pub(super) const KIND: &str = "afterswing evaluation";
+
+/// An evaluation's totals.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The files that have rows.
+    pub files: u64,
+    /// The files that are not animation.
+    pub skipped: u64,
+    /// The clips that were measured, which are those to keep, to trim and to drop.
+    pub clips: u64,
+    /// Those within every limit.
+    pub keep: u64,
+    /// Those that are in their clean ranges.
+    pub trim: u64,
+    /// The others.
+    pub drop: u64,
+    /// The rows with an error.
+    pub errors: u64,
+    /// The length of all clips.
+    pub seconds: f64,
+    /// How many clips are past each metric's limit.
+    pub reasons: BTreeMap<String, u64>,
+}
+
+impl Summary {
+    pub(super) fn add(&mut self, result: &FileResult) {
+        *if result.clips.is_empty() { &mut self.skipped } else { &mut self.files } += 1;
+        for row in result.clips.iter().map(|clip| &clip.row) {
+            if row.status == Status::Error {
+                self.errors += 1;
+                continue;
+            }
+            self.clips += 1;
+            *match row.verdict {
+                Verdict::Keep => &mut self.keep,
+                Verdict::Trim => &mut self.trim,
+                Verdict::Drop => &mut self.drop,
+            } += 1;
+            self.seconds += row
+                .frames
+                .zip(row.fps)
+                .map_or(0.0, |(frames, fps)| frames.saturating_sub(1) as f64 / fps);
+            row.reasons
+                .split_whitespace()
+                .for_each(|reason| *self.reasons.entry(reason.to_owned()).or_default() += 1);
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Manifest {
+    pub kind: String,
+    pub format_version: u32,
+    pub metrics_version: u32,
+    /// Whether the tables beside it are whole.
+    pub complete: bool,
+    pub shard: u32,
+    pub shards: u32,
+    /// A hash of the names of all shards' files.
+    pub dataset: String,
+    /// How much of the journal the tables were made from.
+    pub journal_bytes: u64,
+    pub summary: Summary,
+    pub settings: Value,
+}
+
+impl Manifest {
+    /// `None` if the folder has none, or has something else's.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(MANIFEST);
+        let json = files::read_input(&path)
+            .ok()
+            .and_then(|it| serde_json::from_str::<Value>(&files::decode_text(&it)).ok());
+        let Some(json) = json.filter(|json| json["kind"] == KIND) else { return Ok(None) };
+        check_version(json["format_version"].as_u64().unwrap_or(0), &path)?;
+        serde_json::from_value(json).map(Some).map_err(|error| Error::file(&path, error))
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        files::write_whole(&folder.join(MANIFEST), |file| {
+            serde_json::to_writer_pretty(&mut *file, self)?;
+            file.write_all(b"\n")
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! Gathers what the report shows, within a size that a browser opens at once.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::manifest::Manifest;
+use crate::Result;
+use crate::eval::excerpt::{Excerpt, WORST};
+use crate::eval::row::{Metrics, whole_or_not};
+use crate::eval::{ClipResult, FileResult, Status};
+use crate::files::Pending;
+use crate::pages::{self, Page};
+
+pub(super) const REPORT: &str = "report.html";
+/// Past this, the rows with the least wrong with them are left out.
+const ROW_BYTES: usize = 17_000_000;
+const MESSAGE_LETTERS: usize = 200;
+const BINS_PER_DECADE: f64 = 8.0;
+/// The bin of exact zeros.
+const ZERO: i32 = -1000;
+/// The metrics that the table has columns for.
+const TABLE_METRICS: usize = 16;
+
+/// Orders rows from the worst to the best, and then as in the tables.
+type Rank = (Reverse<u64>, usize);
+
+#[derive(Default)]
+pub(super) struct Report {
+    /// As JSON, with the first to be left out on top.
+    rows: BinaryHeap<(Rank, String)>,
+    bytes: usize,
+    count: usize,
+    worst: BTreeMap<Rank, Excerpt>,
+    folders: Vec<String>,
+    /// For each metric, the clips in each bin of its logarithm.
+    bins: Vec<BTreeMap<i32, u64>>,
+}
+
+impl Report {
+    pub fn add(&mut self, result: FileResult) {
+        let known = self.folders.iter().rposition(|folder| *folder == result.folder);
+        let (folder, has_several) = (known.unwrap_or(self.folders.len()), result.clips.len() > 1);
+        self.folders.extend(known.is_none().then_some(result.folder));
+        self.bins.resize(Metrics::COLUMNS.len(), BTreeMap::new());
+        for clip in result.clips {
+            for (bins, value) in self.bins.iter_mut().zip(clip.row.metrics.values()) {
+                // A value on a bin's edge belongs to the bin above, however it rounds.
+                let bin = |it: f64| {
+                    if it > 0.0 {
+                        (libm::log10(it) * BINS_PER_DECADE + 1e-9).floor() as i32
+                    } else {
+                        ZERO
+                    }
+                };
+                value.into_iter().for_each(|value| *bins.entry(bin(value)).or_default() += 1);
+            }
+            // The bits of a positive float order as it does.
+            let severity = if clip.row.status == Status::Error { 1.0 } else { clip.severity };
+            let rank = (Reverse(severity.to_bits()), self.count);
+            let row = pages::embeddable(&row(&clip, self.count, folder, has_several));
+            (self.count, self.bytes) = (self.count + 1, self.bytes + row.len() + 1);
+            self.rows.push((rank, row));
+            while self.bytes > ROW_BYTES {
+                self.bytes -= self.rows.pop().map_or(0, |(_, row)| row.len() + 1);
+            }
+            self.worst.extend(clip.excerpt.map(|excerpt| (rank, excerpt)));
+            if self.worst.len() > WORST {
+                self.worst.pop_last();
+            }
+        }
+    }
+
+    pub fn finish(self, folder: &Path, manifest: &Manifest) -> Result<Pending> {
+        let about = json!({
+            "summary": manifest.summary,
+            "shard": [manifest.shard, manifest.shards],
+            "settings": manifest.settings,
+            "metrics": Metrics::COLUMNS,
+            "tableMetrics": TABLE_METRICS,
+            "binsPerDecade": BINS_PER_DECADE,
+            "zeroBin": ZERO,
+            "bins": self.bins,
+            "folders": self.folders,
+            "worst": Value::from_iter(self.worst.iter().filter(|(rank, _)| self.rows.peek().is_some_and(|last| **rank <= last.0)).map(|((_, row), excerpt)| json!([row, excerpt]))),
+        });
+        let rows =
+            Vec::from_iter(self.rows.into_sorted_vec().into_iter().map(|(_, row)| row)).join(",");
+        let data = format!("{{\"about\":{},\"rows\":[{rows}]}}", pages::embeddable(&about));
+        let mut file = Pending::create(&folder.join(REPORT))?;
+        file.fill(|file| Page::Report.write(&data, file)).map(|()| file)
+    }
+}
+
+/// In the order that `table.js` names, with three digits of each metric.
+fn row(clip: &ClipResult, number: usize, folder: usize, has_several: bool) -> Value {
+    let compact = |value| whole_or_not(&value, serde_json::value::Serializer).unwrap_or_default();
+    let short = |value: Option<f64>| compact(value.and_then(|it| format!("{it:.2e}").parse().ok()));
+    let (row, is_error) = (&clip.row, clip.row.status == Status::Error);
+    let (name, index) = if has_several { (row.clip.as_str(), clip.index as i64) } else { ("", -1) };
+    let message = String::from_iter(row.message.chars().take(MESSAGE_LETTERS));
+    let verdict = if is_error { 3 } else { row.verdict as u8 };
+    let head = [
+        json!(number),
+        json!(folder),
+        json!(row.file),
+        json!(name),
+        json!(index),
+        json!(verdict),
+        json!(row.reasons),
+        json!(message),
+        json!(row.frames),
+        compact(row.fps),
+        json!(row.fault_frame),
+        json!(u8::from(row.format == "positions")),
+    ];
+    head.into_iter().chain(row.metrics.values().take(TABLE_METRICS).map(short)).collect()
+}

@@ -1,0 +1,131 @@
+//! The tables and lists.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::Result;
+use crate::eval::{ClipResult, FileResult, Verdict};
+use crate::files::{Pending, as_text};
+
+pub(super) const CLIPS: &str = "clips.csv";
+const EVENT_COLUMNS: [&str; 7] = ["file", "clip", "time", "frame", "kind", "region", "magnitude"];
+
+/// A CSV file in which text stays text.
+pub(super) struct Table {
+    file: Pending,
+    rows: csv::Writer<Vec<u8>>,
+}
+
+impl Table {
+    pub fn create<'a>(path: &Path, columns: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let mut table =
+            Self { file: Pending::create(path)?, rows: csv::Writer::from_writer(Vec::new()) };
+        table.add(columns.into_iter().map(Cell::Text)).map(|()| table)
+    }
+
+    pub fn add<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
+        let (rows, mut digits) = (&mut self.rows, Vec::new());
+        self.file.fill(|_| {
+            cells.into_iter().try_for_each(|cell| match cell {
+                Cell::Text(text) => rows.write_field(as_text(text).as_bytes()),
+                Cell::Number(number) => {
+                    digits.clear();
+                    // Whole numbers are quicker to print as such, and read the same.
+                    if number.fract() == 0.0 && number.abs() < 1e15 {
+                        write!(digits, "{}", number as i64)
+                    } else {
+                        write!(digits, "{number}")
+                    }?;
+                    rows.write_field(&digits)
+                }
+            })?;
+            Ok(rows.write_record(None::<&[u8]>)?)
+        })?;
+        if self.rows.get_ref().is_empty() { Ok(()) } else { self.drain() }
+    }
+
+    fn drain(&mut self) -> Result<()> {
+        let rows = std::mem::replace(&mut self.rows, csv::Writer::from_writer(Vec::new()));
+        self.file.fill(|file| file.write_all(&rows.into_inner().map_err(|it| it.into_error())?))
+    }
+
+    pub fn finish(mut self) -> Result<Pending> {
+        self.drain().map(|()| self.file)
+    }
+}
+
+pub(super) enum Cell<'a> {
+    Text(&'a str),
+    Number(f64),
+}
+
+pub(super) struct Tables {
+    clips: Table,
+    events: Table,
+    json: Pending,
+    /// The clips to keep or trim, those to drop, and the files that are not animation.
+    lists: [Pending; 3],
+}
+
+fn fields(clip: &ClipResult) -> serde_json::Map<String, Value> {
+    match serde_json::to_value(&clip.row) {
+        Ok(Value::Object(fields)) => fields,
+        _ => unreachable!("a row is a struct of text and numbers"),
+    }
+}
+
+impl Tables {
+    pub fn create(folder: &Path) -> Result<Self> {
+        let (file, blank) = (
+            |name: &str| Pending::create(&folder.join(name)),
+            fields(&ClipResult::failed("", "", String::new())),
+        );
+        Ok(Self {
+            clips: Table::create(&folder.join(CLIPS), blank.keys().map(String::as_str))?,
+            events: Table::create(&folder.join("events.csv"), EVENT_COLUMNS)?,
+            json: file("clips.jsonl")?,
+            lists: [file("keep.txt")?, file("drop.txt")?, file("skipped.txt")?],
+        })
+    }
+
+    pub fn add(&mut self, result: &FileResult) -> Result<()> {
+        let one_line =
+            |name: &str| name.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t");
+        if result.clips.is_empty() {
+            self.lists[2].fill(|list| writeln!(list, "{}", one_line(&result.file)))?;
+        }
+        for clip in &result.clips {
+            let (row, fields) = (&clip.row, fields(clip));
+            self.clips.add(fields.values().map(|value| match value {
+                Value::Number(number) => Cell::Number(number.as_f64().unwrap_or(f64::NAN)),
+                Value::Bool(truth) => Cell::Text(if *truth { "true" } else { "false" }),
+                other => Cell::Text(other.as_str().unwrap_or_default()),
+            }))?;
+            self.json.fill(|file| writeln!(file, "{}", Value::Object(fields)))?;
+            let which = if result.clips.len() > 1 {
+                format!("\t{}", one_line(&row.clip))
+            } else {
+                String::new()
+            };
+            self.lists[usize::from(row.verdict == Verdict::Drop)]
+                .fill(|list| writeln!(list, "{}{which}", one_line(&row.file)))?;
+            for event in &clip.events {
+                let [file, clip, kind, region] =
+                    [&row.file, &row.clip, &event.kind, &event.region].map(|it| Cell::Text(it));
+                let [time, frame, magnitude] =
+                    [event.time, event.frame as f64, event.magnitude].map(Cell::Number);
+                self.events.add([file, clip, time, frame, kind, region, magnitude])?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Vec<Pending>> {
+        Ok([self.clips.finish()?, self.events.finish()?, self.json]
+            .into_iter()
+            .chain(self.lists)
+            .collect())
+    }
+}

@@ -1,0 +1,121 @@
+//! Bare joint positions, as machine-learning datasets store them in .npy and .npz files.
+
+mod body;
+mod humanml;
+mod npy;
+
+use std::path::Path;
+
+pub(super) use body::is_known_order;
+pub(super) use npy::MAGIC as NPY_MAGIC;
+pub(crate) use npy::is_arrays;
+
+use super::keyed::{Space, check_joint_count};
+use super::{Asset, ImportOptions, Origin, Unit, Up};
+use crate::error::require;
+use crate::{Clip, Error, Result};
+
+pub(super) const EXPECTED: &str = "expected floats of shape [frames, joints, 3] or [frames, 263]";
+
+/// How many clips an array holds, and the numbers in a frame.
+fn layout(shape: &[usize]) -> Option<(Option<usize>, usize)> {
+    match *shape {
+        [_, humanml::FEATURES] => Some((None, humanml::FEATURES)),
+        [clips, _, humanml::FEATURES] => Some((Some(clips), humanml::FEATURES)),
+        [_, joints, 3] => Some((None, joints.saturating_mul(3))),
+        [clips, _, joints, 3] => Some((Some(clips), joints.saturating_mul(3))),
+        _ => None,
+    }
+}
+
+fn space(options: &ImportOptions) -> Space {
+    Space { metres: options.unit.map_or(1.0, Unit::metres), up: options.up.unwrap_or(Up::Y) }
+}
+
+fn clips(
+    name: &str,
+    values: &[f64],
+    shape: &[usize],
+    options: &ImportOptions,
+) -> Result<Vec<Clip>> {
+    let wrong = || Error::Argument(format!("{EXPECTED}, found {shape:?}"));
+    let (batch, width) = layout(shape).ok_or_else(wrong)?;
+    let count = shape.iter().try_fold(1usize, |count, &axis| count.checked_mul(axis));
+    require!(count == Some(values.len()), "{} numbers do not fill {shape:?}", values.len());
+    require!(!values.is_empty(), "an array of shape {shape:?} is empty");
+    let unstated =
+        || Error::Argument("positions carry no frame rate; state it with --fps".to_owned());
+    let fps = options.fps.ok_or_else(unstated)?;
+    let digits = (batch.unwrap_or(1) - 1).to_string().len();
+    let clip = |(index, values): (usize, &[f64])| {
+        // Padded, so that names sort as their numbers do.
+        let name = batch.map_or(name.to_owned(), |_| format!("{name}_{index:0digits$}"));
+        if width == humanml::FEATURES {
+            return body::clip(
+                name,
+                fps,
+                &humanml::positions(values),
+                humanml::JOINTS,
+                space(options),
+            );
+        }
+        check_joint_count(width / 3)?;
+        body::clip(name, fps, values.as_chunks().0, width / 3, space(options))
+    };
+    values.chunks(values.len() / batch.unwrap_or(1)).enumerate().map(clip).collect()
+}
+
+/// An archive may hold other points too, such as markers. The first array decides.
+fn asset(mut clips: Vec<Clip>, options: &ImportOptions) -> Result<Asset> {
+    let (space, mut warnings) = (space(options), Vec::new());
+    let first = clips.iter().find(|it| is_known_order(it.joints())).unwrap_or(&clips[0]);
+    let (joints, mut skeleton) = (first.joints(), body::skeleton(first.frame(0))?);
+    if let Some(forward) = options.forward {
+        skeleton = skeleton.facing(space.up.convert(forward.0))?;
+    }
+    let others = clips.extract_if(.., |clip| clip.joints() != joints);
+    warnings.extend(
+        others.map(|it| format!("{:?} is left out: it does not have {joints} joints", it.name())),
+    );
+    if !is_known_order(joints) {
+        warnings.push(format!(
+            "no order of {joints} joints is known, so there are no bones, feet or regions"
+        ));
+    }
+    let gappy = clips.iter().filter(|clip| !clip.missing.is_empty()).count();
+    warnings.extend((gappy > 0).then(|| {
+        "numbers that are not finite are filled in from the frames around them".to_owned()
+    }));
+    let (unit, up) = (Unit::new(space.metres)?, space.up);
+    Ok(Asset {
+        skeleton,
+        clips,
+        unit,
+        unit_uncertain: false,
+        up,
+        warnings,
+        origin: Origin::Positions,
+    })
+}
+
+pub(super) fn from_positions(
+    values: &[f64],
+    shape: &[usize],
+    options: &ImportOptions,
+) -> Result<Asset> {
+    asset(clips("clip", values, shape, options)?, options)
+}
+
+pub(super) fn read(bytes: &[u8], path: &Path, options: &ImportOptions) -> Result<Option<Asset>> {
+    let is_rate = |name: &str| ["fps", "mocap_framerate", "mocap_frame_rate"].contains(&name);
+    let arrays = npy::read(bytes, |name, shape| is_rate(name) || layout(shape).is_some())?;
+    let (rates, arrays): (Vec<_>, Vec<_>) = arrays.into_iter().partition(|it| is_rate(&it.name));
+    let stated = rates.first().and_then(|rate| rate.values.first().copied());
+    let options = ImportOptions { fps: options.fps.or(stated), ..*options };
+    let (stem, mut all) = (path.file_stem().unwrap_or_default().to_string_lossy(), Vec::new());
+    for array in arrays.into_iter().filter(|array| array.is_float) {
+        let name = if array.name.is_empty() { &*stem } else { &array.name };
+        all.extend(clips(name, &array.values, &array.shape, &options)?);
+    }
+    (!all.is_empty()).then(|| asset(all, &options)).transpose()
+}

@@ -1,0 +1,73 @@
+//! Clips that are prepared one by one, each on its own skeleton, and then share a rig.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::Vec3;
+
+use super::facing::Facing;
+use super::rows::Sampler;
+use super::timeline::{Extraction, Timeline};
+use super::tracks::Tracks;
+use super::world::WorldMotion;
+use super::{Clip, Prepared, Rig, Skeleton, cuts};
+use crate::Result;
+
+/// A clip's own frames in the world.
+pub(crate) struct Survey {
+    /// Frame after frame, each of every joint.
+    pub positions: Vec<Vec3>,
+    /// For each frame, whether the clip jumps into it.
+    pub cuts: Vec<bool>,
+    pub pelvis: usize,
+}
+
+/// A clip with one row a frame, which plays the same in any company.
+pub(crate) struct Playable {
+    pub clip: Clip,
+    timeline: Timeline,
+}
+
+pub(crate) fn survey(skeleton: &Skeleton, clip: &Clip) -> Result<(Survey, Playable)> {
+    let facing = Facing::of(skeleton);
+    let sampler = Sampler { skeleton, facing: &facing, extraction: Extraction::default() };
+    let world = WorldMotion::of(clip, skeleton, &facing)?;
+    let (cuts, lead_in) = cuts::find(&world.positions, clip.fps(), skeleton);
+    let timeline = Timeline::of(&sampler.rows(clip, &cuts, 1, lead_in)?, &world, &sampler);
+    let survey = Survey { positions: world.positions, cuts, pelvis: facing.pelvis };
+    Ok((survey, Playable { clip: clip.clone(), timeline }))
+}
+
+impl Rig {
+    /// There must be a clip, and all must have the hierarchy of `skeleton`.
+    pub(crate) fn of_surveyed(skeleton: Skeleton, clips: impl Iterator<Item = Playable>) -> Self {
+        let (clips, timelines): (Vec<_>, Vec<_>) = clips.map(|it| (it.clip, it.timeline)).unzip();
+        Self(Arc::new(Prepared {
+            tracks: Tracks::of(&skeleton, &clips, &timelines),
+            facing: Facing::of(&skeleton),
+            skeleton,
+            clips: clips.into(),
+            extraction: Extraction::default(),
+            timelines,
+            warnings: Vec::new(),
+            fingerprint: OnceLock::new(),
+        }))
+    }
+}
+
+/// Each joint's parent, unless that is one of the nodes at the top of a rig that only mark a place
+/// on the ground. What hangs from those is on no bone.
+pub(crate) fn bones(parents: &[Option<usize>], pose: &[Vec3]) -> Vec<Option<usize>> {
+    let near = 0.02 * pose.iter().map(|at| at.distance(pose[0])).fold(0.0, f32::max);
+    let mut marks: Vec<bool> = Vec::with_capacity(pose.len());
+    for (joint, (parent, at)) in parents.iter().zip(pose).enumerate() {
+        let is_on_top =
+            parent.is_none_or(|parent| marks[parent] && at.distance(pose[parent]) < near);
+        // A pelvis has a spine and two legs.
+        let is_pelvis = || parents.iter().filter(|&&it| it == Some(joint)).count() > 2;
+        marks.push(is_on_top && at.y.abs() < near && !is_pelvis());
+    }
+    parents
+        .iter()
+        .map(|parent| parent.filter(|&parent| marks.get(parent) == Some(&false)))
+        .collect()
+}

@@ -1,0 +1,85 @@
+//! A clip's frames in its own world, worked out a frame to a lane.
+
+use afterswing_kernels::model_space::{Joint, ModelSpace};
+use afterswing_kernels::sample::Gather;
+use afterswing_kernels::{Column, Isa, LANES, TransformColumn};
+use glam::{DVec3, Vec3};
+
+use super::facing::Facing;
+use super::{Clip, Skeleton, Transform};
+use crate::Result;
+use crate::error::require;
+use crate::math::{self, DTransform};
+
+/// Metres from its own origin beyond which a clip is taken to be corrupt.
+const MAX_REACH: f32 = 1e9;
+
+pub(super) struct WorldMotion {
+    /// Frame after frame, each of every joint.
+    pub positions: Vec<Vec3>,
+    /// Each frame's pelvis and heading.
+    pub path: Vec<(DVec3, f64)>,
+}
+
+impl WorldMotion {
+    pub fn of(clip: &Clip, skeleton: &Skeleton, facing: &Facing) -> Result<Self> {
+        let (count, frames) = (skeleton.len(), clip.frames().len());
+        let joints = Vec::from_iter(skeleton.joints().iter().zip(0..).map(|(joint, index)| {
+            Joint { index, parent: joint.parent.map(|parent| parent as u16), ..Joint::default() }
+        }));
+        let mut world = Self {
+            positions: Vec::with_capacity(frames * count),
+            path: Vec::with_capacity(frames),
+        };
+        let (mut pose, scale, isa) =
+            (vec![TransformColumn::default(); count], &Column::splat(1.0), Isa::widest());
+        for first in (0..frames).step_by(LANES) {
+            let rows: [&[Transform]; LANES] =
+                std::array::from_fn(|lane| clip.frame((first + lane).min(frames - 1)));
+            // The pose is composed around its first joint, so that travel costs it no precision.
+            let bases = rows.map(|row| Vec3::from(row[0].position));
+            Gather {
+                rows: rows.map(bytemuck::cast_slice),
+                columns: bytemuck::cast_slice_mut(&mut pose),
+            }
+            .run(isa);
+            for top in joints
+                .iter()
+                .filter(|joint| joint.parent.is_none())
+                .map(|joint| usize::from(joint.index))
+            {
+                (0..LANES).for_each(|lane| {
+                    pose[top]
+                        .position
+                        .set_lane(lane, (Vec3::from(rows[lane][top].position) - bases[lane]).into())
+                });
+            }
+            ModelSpace { joints: &joints, scale, pose: &mut pose }.run(isa);
+            for (lane, frame) in (first..frames).take(LANES).enumerate() {
+                world.positions.extend(
+                    pose.iter().map(|joint| Vec3::from(joint.position.lane(lane)) + bases[lane]),
+                );
+                let numbers: &[f32] = bytemuck::cast_slice(&world.positions[frame * count..]);
+                let is_near = |all: bool, number: &f32| all & (number.abs() < MAX_REACH);
+                require!(
+                    numbers.iter().fold(true, is_near)
+                        && pose.iter().map(|it| &it.scale.0[lane]).fold(true, is_near),
+                    "clip {:?}, frame {frame}: a position or scale is beyond {MAX_REACH:e}",
+                    clip.name()
+                );
+                let placed = |joint: usize| {
+                    let position = math::widen_vector(pose[joint].position.lane(lane))
+                        + bases[lane].as_dvec3();
+                    DTransform::rigid(
+                        position,
+                        math::widen_rotation(pose[joint].rotation.lane(lane)),
+                    )
+                };
+                let heading =
+                    facing.heading(placed, world.path.last().map(|&(_, heading)| heading));
+                world.path.push((placed(facing.pelvis).position, heading));
+            }
+        }
+        Ok(world)
+    }
+}

@@ -1,0 +1,225 @@
+//! Each metric finds the fault that it is for, at its size, and nothing in a clean clip.
+
+use afterswing::eval::{ClipResult, Verdict};
+use afterswing::{Asset, ImportOptions};
+use glam::DVec3;
+
+use crate::support::random::Random;
+use crate::support::*;
+use crate::*;
+
+const NONE: DVec3 = DVec3::ZERO;
+
+fn judged(result: &ClipResult) -> (Verdict, &str) {
+    (result.row.verdict, &result.row.reasons)
+}
+
+/// It is dropped for one reason, and kept once `limit` allows for it.
+#[track_caller]
+fn dropped_unless(values: &[f64], reason: &str, limit: &str) -> ClipResult {
+    assert_eq!(judged(&evaluate(values, &format!("eval.{limit}"))), (Verdict::Keep, ""));
+    let result = evaluate(values, "");
+    assert_eq!(judged(&result), (Verdict::Drop, reason));
+    result
+}
+
+fn events(result: &ClipResult, kind: &str) -> Vec<(usize, f64)> {
+    result.events.iter().filter(|it| it.kind == kind).map(|it| (it.frame, it.magnitude)).collect()
+}
+
+/// A jump of 0.6 s under `gravity`, from a crouchless stand at 1 s.
+fn jumping(gravity: f64) -> Vec<f64> {
+    figure(|time, _| DVec3::Y * (gravity / 2.0 * (time - 1.0) * (1.6 - time)).max(0.0))
+}
+
+#[test]
+fn a_clean_clip_is_kept_whole_and_has_no_fault() {
+    let result = evaluate(&figure(|_, _| NONE), "");
+    let (row, metrics) = (&result.row, &result.row.metrics);
+    assert_eq!(
+        (judged(&result), &*row.clean_ranges, row.fault_frame),
+        ((Verdict::Keep, ""), "0-240", None)
+    );
+    let faults = [
+        metrics.cuts,
+        metrics.pops,
+        metrics.frozen,
+        metrics.jitter,
+        metrics.foot_skate,
+        metrics.ground_penetration,
+        metrics.floating,
+    ];
+    assert_eq!((faults, metrics.gravity), ([Some(0.0); 7], None));
+    assert_eq!((row.unit, &*row.up, row.floor), (Some(1.0), "y", Some(0.0)));
+}
+
+#[test]
+fn a_cut_is_found_in_any_frame_and_spoils_no_other_metric() {
+    for (frame, ranges) in [(1, "1-240"), (100, "0-99 100-240"), (240, "0-239")] {
+        let values = figure(|time, _| DVec3::X * f64::from(time * FPS > frame as f64 - 0.5));
+        let result = evaluate(&values, "");
+        assert_eq!((judged(&result), &*result.row.clean_ranges), ((Verdict::Trim, "cuts"), ranges));
+        assert_eq!(events(&result, "Cut"), [(frame, 1.0)]);
+        assert_eq!([result.row.metrics.jitter, result.row.metrics.foot_skate], [Some(0.0); 2]);
+        assert_eq!(evaluate(&values, "eval.max_cuts = 1").row.verdict, Verdict::Keep);
+    }
+    assert_eq!(evaluate(&figure(|time, _| DVec3::Z * 10.0 * time), "").row.metrics.cuts, Some(0.0));
+}
+
+#[test]
+fn too_little_clean_motion_turns_a_trim_into_a_drop() {
+    let values = figure(|time, _| DVec3::X * (time / 0.75).floor());
+    assert_eq!(judged(&evaluate(&values, "")), (Verdict::Drop, "cuts"));
+    assert_eq!(evaluate(&values, "eval.min_clean_seconds = 0.5").row.verdict, Verdict::Trim);
+    assert_eq!(evaluate(&values, "eval.min_clean_share = 0").row.verdict, Verdict::Trim);
+}
+
+#[test]
+fn a_joint_that_flicks_out_and_back_is_one_pop() {
+    let values =
+        figure(|time, joint| DVec3::Z * 0.08 * f64::from(joint == 20 && (time - 2.0).abs() < 1e-3));
+    let result = evaluate(&values, "");
+    assert_eq!((judged(&result), result.row.fault_frame), ((Verdict::Trim, "pops"), Some(120)));
+    assert_eq!((result.row.metrics.pops, &*result.row.clean_ranges), (Some(1.0), "0-119 121-240"));
+    assert_eq!(evaluate(&values, "eval.max_pops = 1").row.verdict, Verdict::Keep);
+}
+
+#[test]
+fn repeated_frames_are_a_frozen_run() {
+    let mut values = figure(|_, _| NONE);
+    (100..130).for_each(|frame| values.copy_within(99 * 66..100 * 66, frame * 66));
+    let result = evaluate(&values, "");
+    assert_eq!(
+        (judged(&result), events(&result, "Frozen")),
+        ((Verdict::Trim, "frozen"), vec![(100, 0.5)])
+    );
+    assert_eq!(evaluate(&values, "eval.max_frozen = 0.6").row.verdict, Verdict::Keep);
+}
+
+#[test]
+fn numbers_that_are_not_finite_are_counted_and_left_out() {
+    let mut values = figure(|_, _| NONE);
+    values[100 * 66..103 * 66].fill(f64::NAN);
+    values[0] = f64::INFINITY;
+    let result = evaluate(&values, "");
+    let metrics = &result.row.metrics;
+    assert_eq!(
+        (judged(&result), &*result.row.clean_ranges),
+        ((Verdict::Trim, "non_finite"), "1-99 103-240")
+    );
+    assert_eq!(
+        [metrics.non_finite, metrics.jitter, metrics.jerk_mean],
+        [Some(199.0), Some(0.0), None]
+    );
+    assert_eq!(evaluate(&values, "eval.max_non_finite = 199").row.verdict, Verdict::Keep);
+}
+
+#[test]
+fn jitter_is_the_size_of_the_noise() {
+    let (mut values, random) = (figure(|_, _| NONE), &mut Random(1));
+    // Even noise of this reach has a size of 5 mm over three axes. The toes stay planted.
+    let noisy = values.iter_mut().enumerate().filter(|(at, _)| !(30..36).contains(&(at % 66)));
+    noisy.for_each(|(_, value)| *value += random.within(-0.005, 0.005));
+    let result = evaluate(&values, "eval.max_jitter = 0.004");
+    assert_eq!(
+        (judged(&result), evaluate(&values, "").row.verdict),
+        ((Verdict::Drop, "jitter"), Verdict::Keep)
+    );
+    assert_near(result.row.metrics.jitter.unwrap(), 0.005 * (20.0f64 / 22.0).sqrt(), 2e-4);
+}
+
+#[test]
+fn a_glide_skates_at_its_speed() {
+    let values = figure(|time, _| DVec3::X * 0.8 * time);
+    let metrics = dropped_unless(&values, "foot_skate", "max_foot_skate = 1").row.metrics;
+    // The zero padding brings the mean under 0.5 m/s for the first pair and the last.
+    assert_eq!([metrics.foot_skate, metrics.skate_ratio_gmd], [Some(0.8), Some(78.0 / 80.0)]);
+    assert_eq!(evaluate(&values, "eval.contact_height = 0.01").row.metrics.foot_skate, None);
+}
+
+#[test]
+fn the_floor_decides_what_sinks_and_what_floats() {
+    let (sunk, raised) = (figure(|_, _| DVec3::Y * -0.32), figure(|_, _| DVec3::Y * 0.5));
+    let result = dropped_unless(&sunk, "ground_penetration", "max_ground_penetration = 0.4");
+    assert_eq!(result.row.metrics.ground_penetration, Some(0.3));
+    assert_near(
+        dropped_unless(&raised, "floating", "max_floating = 5").row.metrics.floating.unwrap(),
+        4.0,
+        0.02,
+    );
+    dropped_unless(&raised, "floating", "floor_height = 0.5");
+    assert_eq!(evaluate(&sunk, "eval.floor = 'detect'").row.floor, Some(-0.3));
+}
+
+#[test]
+fn a_bone_that_grows_drifts() {
+    let values = figure(|time, joint| DVec3::Y * 0.025 * time * f64::from(joint == 15));
+    let result = dropped_unless(&values, "bone_length_drift", "max_bone_length_drift = 0.2");
+    assert_near(result.row.metrics.bone_length_drift.unwrap(), 0.1, 5e-3);
+}
+
+#[test]
+fn a_fall_tells_of_a_wrong_rate_or_unit() {
+    let result = evaluate(&jumping(9.81), "");
+    assert_eq!((judged(&result), result.row.metrics.gravity), ((Verdict::Keep, ""), Some(9.81)));
+    assert_eq!([result.row.metrics.jumps, result.row.metrics.landings], [Some(1.0); 2]);
+    assert!(events(&result, "Motion.JumpStart")[0].0.abs_diff(60) <= 4);
+    let arrays = result.arrays.unwrap();
+    assert_eq!(arrays.feet, ["left_ankle", "right_ankle"]);
+    assert_eq!([59, 78, 97].map(|frame| arrays.contact[2 * frame]), [1, 0, 1]);
+    assert_eq!([arrays.energy.len(), arrays.stage.len()], [241 * arrays.regions.len(); 2]);
+
+    let slow = dropped_unless(&jumping(9.81 / 4.0), "gravity", "max_gravity_factor = 5");
+    assert_eq!(slow.row.message, "its fall fits 120 fps, or a unit 4 times as long");
+}
+
+#[test]
+fn jerk_is_the_third_difference_without_end_sites() {
+    let rows = (0..10).map(|frame| format!("{} {}\n", frame * frame * frame, 40 * (frame % 2)));
+    let text = format!(
+        "HIERARCHY ROOT a\n{{ OFFSET 0 0 0 CHANNELS 2 Xposition Zrotation End Site {{ OFFSET 0 2000 0 }} }}\n\
+         MOTION Frames: 10 Frame Time: 0.1\n{}",
+        String::from_iter(rows)
+    );
+    let asset = Asset::from_bytes(text.as_bytes(), "cubic.bvh", &ImportOptions::default()).unwrap();
+    assert_near(evaluator("").evaluate(&asset)[0].row.metrics.jerk_mean.unwrap(), 6e-3 * 1e3, 2e-3);
+}
+
+#[test]
+fn a_swinging_arm_acts_lags_and_meets_its_guards() {
+    let values = figure(|time, joint| {
+        let shoulder = DVec3::from(STANDING[16]);
+        let arm = DVec3::from(STANDING[joint]) - shoulder;
+        if [18, 20].contains(&joint) {
+            glam::DQuat::from_rotation_x((8.0 * time).sin()) * arm - arm
+        } else {
+            NONE
+        }
+    });
+    let chain = |more: &str| {
+        format!(
+            "follow_through = [{{ anchor_bone = 'left_shoulder', falloff_bone = 'left_wrist', {more} }}]"
+        )
+    };
+    let [free, tight] = [
+        "num_frames = 3, use_direction_change_guard = false",
+        "num_frames = 30, maximum_cumulative_chain_bend_degrees = 30, use_direction_change_guard = true",
+    ]
+    .map(|it| evaluate(&values, &chain(it)));
+    let acting = free.events.iter().filter(|it| it.kind == "Stage.Action");
+    assert!(acting.clone().count() > 0 && acting.clone().all(|it| it.region == "left_wrist"));
+    let [free, tight] = [free.row.metrics, tight.row.metrics];
+    assert!(free.chain_lag_mean > Some(0.02) && tight.chain_lag_max > free.chain_lag_max);
+    assert_eq!([free.bend_guard_share, free.direction_guard_share], [Some(0.0); 2]);
+    assert!(
+        tight.bend_guard_share > Some(0.0) && tight.direction_guard_share > Some(0.1),
+        "{tight:?}"
+    );
+
+    let absent =
+        evaluate(&values, "follow_through = [{ anchor_bone = 'Tail1', falloff_bone = 'Tail6' }]")
+            .row;
+    assert!(
+        absent.metrics.chain_lag_mean.is_none() && absent.message.contains("no joint \"Tail1\"")
+    );
+}

@@ -1,0 +1,75 @@
+// The report sorts, filters and plays from disk, at any size of dataset, and names stay text.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { MARKUP, WALK, afterswing, assertReadable, assertRedraws, at, shell, visit, write } from "./support.js";
+
+const ODD = `=<b>"it's" $HOME.bvh`;
+const rows = WALK.split("0.0333333\n")[1];
+for (let number = 0; number < 60; number++) write(`data/take${number}.bvh`, WALK + rows.repeat(number % 6));
+write(`data/${ODD}`, WALK);
+write("data/broken.bvh", WALK.replace("OFFSET 9 -5 0", `OFFSET ${MARKUP}`));
+afterswing("eval", "data", "--out", "out");
+
+const column = (page, number) => page.locator(`#rows td:nth-child(${number})`).allTextContents();
+
+test("the table sorts, filters and turns pages", () =>
+  visit("out/report.html", async (page) => {
+    assert.match(await page.textContent("#totals"), /^61 clips in 62 files/);
+    for (const sign of [-1, 1]) {
+      await page.click("#head >> text=frames");
+      const frames = (await column(page, 4)).map(Number);
+      assert.deepEqual(frames, frames.toSorted((a, b) => sign * (a - b)));
+      assert.equal(frames[0], sign < 0 ? 192 : 32);
+    }
+    await page.click("#next");
+    assert.equal(await page.textContent("#range"), "51–62 of 62 rows");
+    await page.fill("#search", "TAKE5");
+    assert.equal((await column(page, 1)).length, 11);
+    await page.click("#verdicts >> text=error");
+    assert.deepEqual(await column(page, 2), ["error"]);
+    await page.click("#reasons >> text=cuts");
+    assert.equal(await page.textContent("#range"), "1–50 of 61 rows");
+    assert.ok(await page.isHidden("#partial"));
+  }));
+
+test("the worst clips play around their fault", () =>
+  visit("out/report.html", async (page) => {
+    const figure = page.locator("#worst figure").first();
+    assert.match(await figure.textContent(), /fault \d+/);
+    await assertRedraws(figure.locator("canvas"), () => figure.locator("input").fill("7"), "scrubbing");
+    await figure.locator("button").click();
+    await page.waitForFunction(() => document.querySelector("#worst input").value !== "7");
+  }));
+
+test("names stay text, and a row's command opens its clip", () =>
+  visit("out/report.html", async (page) => {
+    await page.fill("#search", "</script>");
+    assert.match((await column(page, 1))[0], /^broken.bvh.*<\/script><img/);
+    await page.fill("#search", "it's");
+    assert.deepEqual(await column(page, 1), [ODD]);
+    assert.equal(await page.locator("img, #rows b").count(), 0);
+    shell(await page.textContent("#rows code"));
+    await visit(ODD.replace(".bvh", ".html"), async (viewer) => assert.equal(await viewer.textContent("h1"), ODD));
+  }));
+
+test("100,000 clips fit in 20 MB, and the page says if some are left out", async () => {
+  const manifest = JSON.parse(fs.readFileSync(at("out/manifest.json")));
+  const record = JSON.parse(fs.readFileSync(at("out/afterswing-journal.jsonl"), "utf8").split("\n")[2]);
+  const lines = Array.from({ length: 100_000 }, (_, number) => {
+    const file = `${"a long folder/".repeat(6)}${number}.bvh`;
+    const clip = { ...record.clips[0], events: [], excerpt: null, row: { ...record.clips[0].row, file } };
+    return `${JSON.stringify({ ...record, file, clips: [clip] })}\n`;
+  }).join("");
+  write("many/afterswing-journal.jsonl", lines);
+  write("many/manifest.json", JSON.stringify({ ...manifest, journal_bytes: Buffer.byteLength(lines) }));
+  afterswing("merge", "many", "--out", "large");
+  assert.ok(fs.statSync(at("large/report.html")).size < 20e6);
+  await visit("large/report.html", async (page) => {
+    assert.match(await page.innerText("#partial"), /only the worst [\d,]+ of 100,000 rows/);
+    await page.fill("#search", "/12345.bvh");
+    assert.equal((await column(page, 1)).length, 1);
+  });
+});
+
+test("it reads in light and dark, on a phone and on a laptop", () => assertReadable("out/report.html"));
