@@ -6,21 +6,7 @@ use super::args::ImportArgs;
 use super::console::{self, count};
 use crate::error::{find_name, require};
 use crate::rig::facing::Facing;
-use crate::{Asset, Clip, Error, ImportOptions, Result, Rig, Skeleton, scene};
-
-/// Reads a file, and passes on its warnings.
-fn load(path: &Path, options: &ImportOptions) -> Result<Asset> {
-    let asset = Asset::load(path, options)?;
-    warn_of(path, &asset.warnings);
-    if asset.unit_uncertain {
-        console::note("  --unit states the unit");
-    }
-    Ok(asset)
-}
-
-fn warn_of(path: &Path, warnings: &[String]) {
-    warnings.iter().for_each(|it| console::warn(format_args!("{}: {it}", path.display())));
-}
+use crate::{Asset, Clip, ImportOptions, Result, Rig, Skeleton, scene};
 
 impl ImportArgs {
     pub fn options(&self) -> ImportOptions {
@@ -29,34 +15,37 @@ impl ImportArgs {
 
     /// The clips of all `paths` on one skeleton. `visit` sees each file as it was read.
     pub fn gather<'a>(
-        &self,
+        &'a self,
         paths: &'a [PathBuf],
         mut visit: impl FnMut(&'a Path, &Asset),
     ) -> Result<Option<Asset>> {
-        let bare = |path| {
-            load(path, &ImportOptions::default()).map(|mut it| {
-                it.clips.clear();
-                it
-            })
-        };
-        let mut all = self.skeleton.as_deref().map(bare).transpose()?;
-        for path in paths {
-            let asset = load(path, &self.options())?;
-            visit(path, &asset);
-            let Some(all) = &mut all else {
-                all = Some(asset);
-                continue;
-            };
-            let (owner, known) = (self.skeleton.as_ref().unwrap_or(&paths[0]), all.warnings.len());
-            all.append(asset).map_err(|error| {
-                Error::file(
-                    path,
-                    format!("does not fit the skeleton of {}: {error}", owner.display()),
-                )
-            })?;
-            warn_of(path, &all.warnings[known..]);
+        if paths.is_empty() {
+            return Ok(None);
         }
-        Ok(all)
+        let (mut first, mut is_uncertain) = (None, false);
+        let all = Asset::gather(
+            paths,
+            self.skeleton.as_deref(),
+            &self.options(),
+            |path, asset, has_clips| {
+                first.get_or_insert((path, asset.warnings.len()));
+                is_uncertain |= asset.unit_uncertain;
+                if has_clips {
+                    visit(path, asset);
+                }
+            },
+        )?;
+        // Only the later files' warnings say whose they are.
+        for (index, warning) in all.warnings.iter().enumerate() {
+            match first.filter(|&(_, own)| index < own) {
+                Some((path, _)) => console::warn(format_args!("{}: {warning}", path.display())),
+                None => console::warn(warning),
+            }
+        }
+        if is_uncertain {
+            console::note("  --unit states the unit");
+        }
+        Ok(Some(all))
     }
 
     /// One rig for all `paths`, or the standard one for none, with all its clips or the chosen one.

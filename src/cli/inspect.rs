@@ -11,7 +11,7 @@ use super::console::{self, count, rounded};
 use super::setup::describe_parts;
 use crate::crowd::output::CHANNELS;
 use crate::settings::{Channel, Config};
-use crate::{CharacterId, FeedReader, Recording, Result, Schema, WriterState, feed};
+use crate::{CharacterId, FeedReader, Recording, Result, Schema, feed};
 
 /// Joints deeper than this are indented no further.
 const MAX_INDENT: usize = 24;
@@ -79,12 +79,7 @@ fn inspect_animation(args: &InspectArgs) -> Result<()> {
 
 fn inspect_feed(path: &Path, json: bool) -> Result<()> {
     let mut feed = FeedReader::open(path)?;
-    let writer = match feed.writer()? {
-        WriterState::Live => "live",
-        WriterState::Finished => "finished",
-        WriterState::Dead => "dead",
-        WriterState::Restarted => "restarted",
-    };
+    let writer = feed.writer()?.name();
     // A quick writer can overtake a look or two.
     let latest = (0..16).find_map(|_| {
         feed.view_latest(|view| {

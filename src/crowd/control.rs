@@ -135,10 +135,17 @@ impl Crowd {
 
     /// Lets a character's clips move its root again.
     pub fn release_root(&mut self, id: CharacterId) -> Result<()> {
-        let character = self.touch(id)?;
-        character.body.release();
-        character.controls.iter_mut().for_each(|controls| controls.root = None);
-        Ok(())
+        self.release_roots(&[id])
+    }
+
+    /// [`Crowd::release_root`] for many.
+    pub fn release_roots(&mut self, ids: &[CharacterId]) -> Result<()> {
+        self.update(ids, ids.iter(), Ok, |crowd, id, _| {
+            let character = crowd.touch(id)?;
+            character.body.release();
+            character.controls.iter_mut().for_each(|controls| controls.root = None);
+            Ok(())
+        })
     }
 
     /// Pushes a character's pose for the end of the next frame, in place of its clips.

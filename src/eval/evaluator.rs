@@ -84,6 +84,28 @@ impl Evaluator {
         self.play(vec![self.measure_all("", asset)]).into_iter().flatten().collect()
     }
 
+    /// A result for each clip along the first axis of `shape`, as [`Asset::from_positions`] takes
+    /// the rest. A clip that cannot be used gets a row with its error.
+    pub fn evaluate_positions(&self, values: &[f64], shape: &[usize]) -> Result<Vec<ClipResult>> {
+        let options = self.import_options(true);
+        let len = formats::check_batch(values.len(), shape, &options)?;
+        let measured = values.par_chunks(len).map(|clip| {
+            match Asset::from_positions(clip, &shape[1..], &options) {
+                Ok(asset) => self.measure_all("", &asset),
+                Err(error) => vec![(ClipResult::failed("", "clip", error.to_string()), None)],
+            }
+        });
+        Ok(self.play(measured.collect()).into_iter().flatten().collect())
+    }
+
+    fn import_options(&self, for_positions: bool) -> ImportOptions {
+        let (import, rate) = (self.options.import, self.recipe.common.eval.positions_fps);
+        ImportOptions {
+            fps: Some(rate).filter(|&rate| rate > 0.0 && for_positions).or(import.fps),
+            ..import
+        }
+    }
+
     pub(super) fn content_hash(&self, file: &DatasetFile, bytes: &[u8]) -> u64 {
         formats::content_hash(bytes, file.path(), self.fingerprint ^ u64::from(file.is_given()))
     }
@@ -96,10 +118,8 @@ impl Evaluator {
             Ok(None) => return (None, Vec::new()),
             Err(error) => return (None, failed(error)),
         };
-        let (import, rate) = (self.options.import, self.recipe.common.eval.positions_fps);
-        let fps =
-            Some(rate).filter(|&rate| rate > 0.0 && formats::holds_arrays(&bytes)).or(import.fps);
-        let measured = match Asset::read(&bytes, file.path(), &ImportOptions { fps, ..import }) {
+        let options = self.import_options(formats::holds_arrays(&bytes));
+        let measured = match Asset::read(&bytes, file.path(), &options) {
             Ok(Some(asset)) if !asset.clips.is_empty() => self.measure_all(file.name(), &asset),
             Ok(_) if file.is_given() => failed(Error::Argument("it holds no animation".to_owned())),
             Ok(_) => Vec::new(),

@@ -48,3 +48,10 @@ pub struct EvalOptions {
     /// The instruction set, in place of the widest.
     pub simd: Option<Simd>,
 }
+
+impl EvalOptions {
+    /// The text for `config` from a TOML file, however that was saved.
+    pub fn read_config(path: impl AsRef<std::path::Path>) -> crate::Result<String> {
+        Ok(crate::settings::Draft::load(path.as_ref())?.0.to_string())
+    }
+}

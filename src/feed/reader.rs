@@ -30,6 +30,18 @@ pub enum WriterState {
     Restarted,
 }
 
+impl WriterState {
+    /// `live`, `finished`, `dead` or `restarted`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Live => "live",
+            Self::Finished => "finished",
+            Self::Dead => "dead",
+            Self::Restarted => "restarted",
+        }
+    }
+}
+
 /// Reads a feed. It never writes to the file, and never holds the writer up.
 #[derive(Debug)]
 pub struct FeedReader {
@@ -164,7 +176,6 @@ impl FeedReader {
         }
         let body = self.words(self.slot(frame) + SLOT_HEAD, self.slot_bytes - SLOT_HEAD);
         let seen = look(&FeedView::new(frame, &self.described, body));
-        fence(Ordering::Acquire);
         self.is_whole(frame).then(|| {
             self.missed += frame - self.next.unwrap_or(frame);
             self.next = Some(frame + 1);
@@ -176,7 +187,10 @@ impl FeedReader {
         self.slot_offset + (frame % self.slots as u64) as usize * self.slot_bytes
     }
 
-    fn is_whole(&self, frame: u64) -> bool {
+    /// Whether the ring still holds frame number `frame`, untouched.
+    pub fn is_whole(&self, frame: u64) -> bool {
+        // What was read from the frame must not be read after the check.
+        fence(Ordering::Acquire);
         self.acquire(self.slot(frame)) == frame.wrapping_mul(2).wrapping_add(2)
     }
 

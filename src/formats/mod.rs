@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use arrays::is_arrays as holds_arrays;
+pub(crate) use arrays::{check_batch, is_arrays as holds_arrays};
 pub use space::{Axis, Unit, Up};
 
 use crate::error::require;
@@ -70,6 +70,49 @@ impl Asset {
     pub fn load(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         let path = path.as_ref();
         Self::from_bytes(&files::read_input(path)?, path, options)
+    }
+
+    /// The clips of all `paths` on one skeleton: that of the file `skeleton`, or of the first.
+    /// `options` are for the clips' files.
+    pub fn load_all(
+        paths: &[impl AsRef<Path>],
+        skeleton: Option<&Path>,
+        options: &ImportOptions,
+    ) -> Result<Self> {
+        Self::gather(paths, skeleton, options, |_, _, _| ())
+    }
+
+    /// `visit` sees each file as it was read, with whether its clips count.
+    pub(crate) fn gather<'a>(
+        paths: &'a [impl AsRef<Path>],
+        skeleton: Option<&'a Path>,
+        options: &ImportOptions,
+        mut visit: impl FnMut(&'a Path, &Self, bool),
+    ) -> Result<Self> {
+        let mut paths = paths.iter().map(AsRef::as_ref);
+        let none = || Error::Argument("no file was given".to_owned());
+        let owner = skeleton.or_else(|| paths.next()).ok_or_else(none)?;
+        let mut all = Self::load(
+            owner,
+            &if skeleton.is_some() { ImportOptions::default() } else { *options },
+        )?;
+        visit(owner, &all, skeleton.is_none());
+        all.clips.retain(|_| skeleton.is_none());
+        for path in paths {
+            let mut asset = Self::load(path, options)?;
+            visit(path, &asset, true);
+            let (known, mut warnings) = (all.warnings.len(), std::mem::take(&mut asset.warnings));
+            all.append(asset).map_err(|error| {
+                Error::file(
+                    path,
+                    format!("does not fit the skeleton of {}: {error}", owner.display()),
+                )
+            })?;
+            warnings.extend(all.warnings.drain(known..));
+            all.warnings
+                .extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
+        }
+        Ok(all)
     }
 
     /// Reads a file that is already in memory. `path` names it in errors, names a BVH file's clip,

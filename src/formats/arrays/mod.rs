@@ -32,20 +32,37 @@ fn space(options: &ImportOptions) -> Space {
     Space { metres: options.unit.map_or(1.0, Unit::metres), up: options.up.unwrap_or(Up::Y) }
 }
 
+/// The array's layout and its rate.
+fn check(
+    len: usize,
+    shape: &[usize],
+    options: &ImportOptions,
+) -> Result<(Option<usize>, usize, f64)> {
+    let wrong = || Error::Argument(format!("{EXPECTED}, found {shape:?}"));
+    let (batch, width) = layout(shape).ok_or_else(wrong)?;
+    let count = shape.iter().try_fold(1usize, |count, &axis| count.checked_mul(axis));
+    require!(count == Some(len), "{len} numbers do not fill {shape:?}");
+    require!(len > 0, "an array of shape {shape:?} is empty");
+    let unstated =
+        || Error::Argument("positions carry no frame rate; state it with --fps".to_owned());
+    let fps = options.fps.ok_or_else(unstated)?;
+    require!((1e-3..=1e6).contains(&fps), "{fps} frames a second is outside 0.001 to 1000000");
+    Ok((batch, width, fps))
+}
+
+/// How many numbers each clip of a batch has.
+pub(crate) fn check_batch(len: usize, shape: &[usize], options: &ImportOptions) -> Result<usize> {
+    let none = || Error::Argument(format!("{shape:?} has no axis of clips"));
+    Ok(len / check(len, shape, options)?.0.ok_or_else(none)?)
+}
+
 fn clips(
     name: &str,
     values: &[f64],
     shape: &[usize],
     options: &ImportOptions,
 ) -> Result<Vec<Clip>> {
-    let wrong = || Error::Argument(format!("{EXPECTED}, found {shape:?}"));
-    let (batch, width) = layout(shape).ok_or_else(wrong)?;
-    let count = shape.iter().try_fold(1usize, |count, &axis| count.checked_mul(axis));
-    require!(count == Some(values.len()), "{} numbers do not fill {shape:?}", values.len());
-    require!(!values.is_empty(), "an array of shape {shape:?} is empty");
-    let unstated =
-        || Error::Argument("positions carry no frame rate; state it with --fps".to_owned());
-    let fps = options.fps.ok_or_else(unstated)?;
+    let (batch, width, fps) = check(values.len(), shape, options)?;
     let digits = (batch.unwrap_or(1) - 1).to_string().len();
     let clip = |(index, values): (usize, &[f64])| {
         // Padded, so that names sort as their numbers do.

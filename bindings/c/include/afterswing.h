@@ -1,0 +1,398 @@
+// afterswing: a batch engine for secondary character motion. See docs/c.md.
+// Generated from bindings/c/src by cbindgen. `AFTERSWING_UPDATE_DOCS=1 cargo test -p afterswing-c` rewrites it.
+//
+// Units are metres and seconds, with Y up and +Z forward. Strings are UTF-8. A pointer may be null only
+// where that is said, or if its count is 0; otherwise a null one is an error. A pointer that is not null
+// must be valid. One thread at a time may use a crowd or a feed. A call that fails has changed nothing.
+
+#ifndef AFTERSWING_H
+#define AFTERSWING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// How a call ended. `afterswing_last_error` has the cause of a failure.
+enum AfterswingStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It worked.
+  AFTERSWING_STATUS_OK = 0,
+  // There is no frame, or no new one. This is not a failure.
+  AFTERSWING_STATUS_NO_FRAME = 1,
+  // A pointer is null, or is not aligned.
+  AFTERSWING_STATUS_BAD_POINTER = -1,
+  // An argument cannot be used.
+  AFTERSWING_STATUS_BAD_ARGUMENT = -2,
+  // A setting is unknown or out of range.
+  AFTERSWING_STATUS_BAD_SETTING = -3,
+  // A character is not in this crowd.
+  AFTERSWING_STATUS_STALE_ID = -4,
+  // A size is past a limit of the engine or the machine.
+  AFTERSWING_STATUS_LIMIT = -5,
+  // A file's content cannot be used.
+  AFTERSWING_STATUS_BAD_FILE = -6,
+  // The operating system refused.
+  AFTERSWING_STATUS_IO = -7,
+  // A bug in the library. Free the crowd or the feed.
+  AFTERSWING_STATUS_PANIC = -8,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum AfterswingStatus AfterswingStatus;
+#else
+typedef int32_t AfterswingStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What has become of a feed's writer.
+enum AfterswingWriter
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It holds the feed open.
+  AFTERSWING_WRITER_LIVE = 0,
+  // It closed the feed.
+  AFTERSWING_WRITER_FINISHED = 1,
+  // It ended without closing the feed.
+  AFTERSWING_WRITER_DEAD = 2,
+  // Another has put a new feed at the path. Open that to follow it.
+  AFTERSWING_WRITER_RESTARTED = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum AfterswingWriter AfterswingWriter;
+#else
+typedef uint32_t AfterswingWriter;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How much work a character gets.
+enum AfterswingDetail
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Everything that is configured.
+  AFTERSWING_DETAIL_FULL = 0,
+  // No secondary motion and no analysis.
+  AFTERSWING_DETAIL_POSE_ONLY = 1,
+  // Its clip and its root stand still.
+  AFTERSWING_DETAIL_ASLEEP = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum AfterswingDetail AfterswingDetail;
+#else
+typedef uint32_t AfterswingDetail;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A list of names.
+enum AfterswingNames
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The joints of a frame.
+  AFTERSWING_NAMES_JOINTS = 0,
+  // The regions.
+  AFTERSWING_NAMES_REGIONS = 1,
+  // The kinds of event.
+  AFTERSWING_NAMES_EVENT_KINDS = 2,
+  // A crowd's clips. A feed has none.
+  AFTERSWING_NAMES_CLIPS = 3,
+  // What was odd about a crowd's files and settings. A feed has none.
+  AFTERSWING_NAMES_WARNINGS = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum AfterswingNames AfterswingNames;
+#else
+typedef uint32_t AfterswingNames;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Characters that share a skeleton, its clips and a config.
+typedef struct AfterswingCrowd AfterswingCrowd;
+
+// A reader of a feed. It never holds the writer up.
+typedef struct AfterswingFeed AfterswingFeed;
+
+// A character's place in the world.
+typedef struct AfterswingRoot {
+  // In metres.
+  double position[3];
+  // A quaternion, as x y z w.
+  double rotation[4];
+} AfterswingRoot;
+
+// A clip to play, and how.
+typedef struct AfterswingPlay {
+  // An index into the names of clips.
+  uint32_t clip;
+  // Not 0 to hold the last frame instead of looping.
+  uint32_t once;
+  // The seconds into the clip to start at.
+  double time;
+  // 1 is the clip's own pace.
+  double speed;
+  // The seconds to crossfade from what was playing.
+  double fade;
+} AfterswingPlay;
+
+// A new character.
+typedef struct AfterswingSpawn {
+  // Where it stands.
+  struct AfterswingRoot root;
+  // What it plays.
+  struct AfterswingPlay play;
+  // 1 is the skeleton's own size.
+  float scale;
+} AfterswingSpawn;
+
+// A joint.
+typedef struct AfterswingTransform {
+  // In metres.
+  float position[3];
+  // The same on all axes.
+  float scale;
+  // A quaternion, as x y z w.
+  float rotation[4];
+} AfterswingTransform;
+
+// What a crowd is made from. All but `capacity` may be left zero.
+typedef struct AfterswingCrowdOptions {
+  // The most characters that it holds.
+  size_t capacity;
+  // Animation files, of which the first gives the skeleton. With none, the standard scene's creature.
+  const char *const *files;
+  // How many those are.
+  size_t file_count;
+  // A TOML config's path. With no config, chains and regions are guessed from the joints' names.
+  const char *config_path;
+  // Or its text.
+  const char *config_text;
+  // The files' unit: m, dm, cm, mm, in, cmu or a number of metres. Null reads or detects it.
+  const char *unit;
+  // Their up axis: y or z. Null reads or detects it.
+  const char *up;
+  // The threads that it steps on. 0 means one per core.
+  size_t threads;
+} AfterswingCrowdOptions;
+
+// What `afterswing_crowd_advance` did.
+typedef struct AfterswingAdvance {
+  // Fixed steps run.
+  uint32_t steps;
+  // The share of a step that has passed since the last, for a renderer to blend by.
+  double alpha;
+  // The time that was dropped, because catching up would have taken too many steps.
+  double dropped_seconds;
+} AfterswingAdvance;
+
+// A signal, or a region's entry into a stage.
+typedef struct AfterswingEvent {
+  // The step in which it happened.
+  uint64_t step;
+  // The character.
+  uint64_t id;
+  // An index into the names of event kinds.
+  uint32_t kind;
+  // An index into the names of regions, or -1 for the whole character.
+  int32_t region;
+  // 0 to 1.
+  float magnitude;
+  // A unit vector in world axes, or zero.
+  float direction[3];
+} AfterswingEvent;
+
+// One step's arrays, row after row. An array that is not published is null.
+typedef struct AfterswingFrame {
+  // The step's number, counted from 0.
+  uint64_t step;
+  // The crowd's capacity. An empty row is all zeros.
+  size_t rows;
+  // The joints in a row.
+  size_t joints;
+  // The regions in a row.
+  size_t regions;
+  // Each joint in model space, with the character's scale.
+  const struct AfterswingTransform *poses;
+  // Each row's place in the world.
+  const struct AfterswingRoot *roots;
+  // Who holds each row.
+  const uint64_t *ids;
+  // Bits from 0: alive, teleported, pose cut, history reset, derivatives suppressed, asleep, non-finite.
+  const uint16_t *flags;
+  // Each region's action energy.
+  const float *energies;
+  // Each region's stage.
+  const uint8_t *stages;
+  // Each joint's row-major 3x4 skinning matrix.
+  const float *skinning;
+  // What was raised since the frame before; for a crowd, in its latest step or advance.
+  const struct AfterswingEvent *events;
+  // How many those are.
+  size_t event_count;
+  // How many more there was no room for.
+  uint64_t events_dropped;
+} AfterswingFrame;
+
+// How a feed and its reader stand.
+typedef struct AfterswingFeedState {
+  // The frames so far.
+  uint64_t published;
+  // Those that went by unread, between the first and the last that were read.
+  uint64_t missed;
+  // The writer.
+  AfterswingWriter writer;
+} AfterswingFeedState;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Why this thread's latest call that did not give OK ended so. It is valid until the next such call.
+const char *afterswing_last_error(void);
+
+// The library's version, such as "0.1.0".
+const char *afterswing_version(void);
+
+// The row of every frame that a character keeps for life.
+size_t afterswing_row(uint64_t id);
+
+// Adds characters, and writes their ids.
+AfterswingStatus afterswing_crowd_spawn(struct AfterswingCrowd *crowd,
+                                        size_t count,
+                                        const struct AfterswingSpawn *spawns,
+                                        uint64_t *ids);
+
+// Fills the crowd on a grid, as `afterswing run FILE` does. The next frame has the ids.
+AfterswingStatus afterswing_crowd_populate(struct AfterswingCrowd *crowd, uint64_t seed);
+
+// Removes characters. Their ids are stale from then on.
+AfterswingStatus afterswing_crowd_despawn(struct AfterswingCrowd *crowd,
+                                          size_t count,
+                                          const uint64_t *ids);
+
+// Starts a clip on each.
+AfterswingStatus afterswing_crowd_play(struct AfterswingCrowd *crowd,
+                                       size_t count,
+                                       const uint64_t *ids,
+                                       const struct AfterswingPlay *plays);
+
+// Says where roots are at the end of the next frame. Clips no longer move them.
+AfterswingStatus afterswing_crowd_set_roots(struct AfterswingCrowd *crowd,
+                                            size_t count,
+                                            const uint64_t *ids,
+                                            const struct AfterswingRoot *roots);
+
+// Gives each a velocity of three numbers in m/s, in place of its clip's travel.
+AfterswingStatus afterswing_crowd_set_velocities(struct AfterswingCrowd *crowd,
+                                                 size_t count,
+                                                 const uint64_t *ids,
+                                                 const double *velocities);
+
+// Turns each toward a heading, in degrees from +Z toward +X.
+AfterswingStatus afterswing_crowd_set_headings(struct AfterswingCrowd *crowd,
+                                               size_t count,
+                                               const uint64_t *ids,
+                                               const double *headings);
+
+// Lets clips move the roots again.
+AfterswingStatus afterswing_crowd_release_roots(struct AfterswingCrowd *crowd,
+                                                size_t count,
+                                                const uint64_t *ids);
+
+// Changes the pace of the clips that are playing.
+AfterswingStatus afterswing_crowd_set_speeds(struct AfterswingCrowd *crowd,
+                                             size_t count,
+                                             const uint64_t *ids,
+                                             const double *speeds);
+
+// Changes characters' sizes.
+AfterswingStatus afterswing_crowd_set_scales(struct AfterswingCrowd *crowd,
+                                             size_t count,
+                                             const uint64_t *ids,
+                                             const float *scales);
+
+// Pushes parent-relative poses for the next frame, in place of clips. `joints` must be all of the
+// skeleton's, and `poses` has that many for each.
+AfterswingStatus afterswing_crowd_set_local_poses(struct AfterswingCrowd *crowd,
+                                                  size_t count,
+                                                  const uint64_t *ids,
+                                                  size_t joints,
+                                                  const struct AfterswingTransform *poses);
+
+// Puts characters elsewhere at once. Secondary motion restarts, unless it is carried.
+AfterswingStatus afterswing_crowd_teleport(struct AfterswingCrowd *crowd,
+                                           size_t count,
+                                           const uint64_t *ids,
+                                           const struct AfterswingRoot *roots,
+                                           bool carry_history);
+
+// Gives all of them one `AfterswingDetail`.
+AfterswingStatus afterswing_crowd_set_detail(struct AfterswingCrowd *crowd,
+                                             size_t count,
+                                             const uint64_t *ids,
+                                             uint32_t detail);
+
+// Makes an empty crowd.
+AfterswingStatus afterswing_crowd_new(const struct AfterswingCrowdOptions *options,
+                                      struct AfterswingCrowd **crowd);
+
+// Ends its threads, closes its feed and frees it. Null is allowed.
+void afterswing_crowd_free(struct AfterswingCrowd *crowd);
+
+// Entry `index` of an `AfterswingNames` list, or null past its end. It lives as long as the crowd.
+const char *afterswing_crowd_name(const struct AfterswingCrowd *crowd, uint32_t list, size_t index);
+
+// For each joint of a frame, its parent's index or -1. It lives as long as the crowd.
+const int32_t *afterswing_crowd_parents(const struct AfterswingCrowd *crowd);
+
+// Runs one fixed step.
+AfterswingStatus afterswing_crowd_step(struct AfterswingCrowd *crowd);
+
+// Lets `seconds` pass, and runs the fixed steps that are due. `done` may be null.
+AfterswingStatus afterswing_crowd_advance(struct AfterswingCrowd *crowd,
+                                          double seconds,
+                                          struct AfterswingAdvance *done);
+
+// Points at the latest frame, with no copy. It is valid until the next call that changes the crowd.
+AfterswingStatus afterswing_crowd_frame(const struct AfterswingCrowd *crowd,
+                                        struct AfterswingFrame *frame);
+
+// Writes frames into a feed from the next step on.
+AfterswingStatus afterswing_crowd_publish_to_feed(struct AfterswingCrowd *crowd, const char *path);
+
+// Maps a feed.
+AfterswingStatus afterswing_feed_open(const char *path, struct AfterswingFeed **feed);
+
+// Null is allowed.
+void afterswing_feed_free(struct AfterswingFeed *feed);
+
+// Entry `index` of an `AfterswingNames` list, or null past its end. It lives as long as the feed.
+const char *afterswing_feed_name(const struct AfterswingFeed *feed, uint32_t list, size_t index);
+
+// For each joint of a frame, its parent's index or -1. It lives as long as the feed.
+const int32_t *afterswing_feed_parents(const struct AfterswingFeed *feed);
+
+// Copies the `newest` frame, or else the oldest in the ring, if it has not been read. The copy is
+// whole, and is valid until the next read that gives OK.
+AfterswingStatus afterswing_feed_read(struct AfterswingFeed *feed,
+                                      bool newest,
+                                      struct AfterswingFrame *frame);
+
+// This takes a few system calls, so ask when frames stop coming.
+AfterswingStatus afterswing_feed_state(const struct AfterswingFeed *feed,
+                                       struct AfterswingFeedState *state);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* AFTERSWING_H */

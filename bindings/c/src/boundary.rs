@@ -1,0 +1,160 @@
+//! What crosses from C: checked pointers in, and status codes out.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use afterswing::Error;
+
+/// How a call ended. `afterswing_last_error` has the cause of a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i32)]
+pub enum AfterswingStatus {
+    /// It worked.
+    Ok = 0,
+    /// There is no frame, or no new one. This is not a failure.
+    NoFrame = 1,
+    /// A pointer is null, or is not aligned.
+    BadPointer = -1,
+    /// An argument cannot be used.
+    BadArgument = -2,
+    /// A setting is unknown or out of range.
+    BadSetting = -3,
+    /// A character is not in this crowd.
+    StaleId = -4,
+    /// A size is past a limit of the engine or the machine.
+    Limit = -5,
+    /// A file's content cannot be used.
+    BadFile = -6,
+    /// The operating system refused.
+    Io = -7,
+    /// A bug in the library. Free the crowd or the feed.
+    Panic = -8,
+}
+
+pub(crate) struct Failure(pub AfterswingStatus, pub String);
+pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match error {
+            Error::Setting { .. } => AfterswingStatus::BadSetting,
+            Error::StaleId(_) => AfterswingStatus::StaleId,
+            Error::Limit(_) => AfterswingStatus::Limit,
+            Error::File { .. } => AfterswingStatus::BadFile,
+            Error::Io { .. } => AfterswingStatus::Io,
+            _ => AfterswingStatus::BadArgument,
+        };
+        Self(status, error.to_string())
+    }
+}
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// Why this thread's latest call that did not give OK ended so. It is valid until the next such call.
+#[unsafe(no_mangle)]
+pub extern "C" fn afterswing_last_error() -> *const c_char {
+    LAST_ERROR.try_with(|error| error.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// The library's version, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn afterswing_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+pub(crate) fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
+}
+
+/// Runs a call's body. No panic gets past this.
+pub(crate) fn guard(body: impl FnOnce() -> Outcome) -> AfterswingStatus {
+    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(Failure(
+            AfterswingStatus::Panic,
+            format!("internal error: {}", message.unwrap_or("unknown")),
+        ))
+    });
+    let Err(Failure(status, message)) = outcome else { return AfterswingStatus::Ok };
+    // It is gone only while the thread ends.
+    let _ = LAST_ERROR.try_with(|error| error.replace(c_string(&message)));
+    status
+}
+
+pub(crate) fn bad_argument(problem: String) -> Failure {
+    Failure(AfterswingStatus::BadArgument, problem)
+}
+
+fn check<T>(pointer: *const T, count: usize, name: &str) -> Outcome {
+    match (pointer.is_null(), pointer.is_aligned()) {
+        (true, _) => Err(Failure(AfterswingStatus::BadPointer, format!("{name} is null"))),
+        (_, false) => Err(Failure(AfterswingStatus::BadPointer, format!("{name} is not aligned"))),
+        _ if count > isize::MAX as usize / size_of::<T>() => {
+            Err(bad_argument(format!("{name} cannot have {count} entries")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) unsafe fn one<'a, T>(pointer: *const T, name: &str) -> Outcome<&'a T> {
+    check(pointer, 1, name).map(|()| unsafe { &*pointer })
+}
+
+pub(crate) unsafe fn one_mut<'a, T>(pointer: *mut T, name: &str) -> Outcome<&'a mut T> {
+    check(pointer, 1, name).map(|()| unsafe { &mut *pointer })
+}
+
+pub(crate) unsafe fn many<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {
+    if count == 0 {
+        Ok(&[])
+    } else {
+        check(pointer, count, name).map(|()| unsafe { std::slice::from_raw_parts(pointer, count) })
+    }
+}
+
+/// A place for results, which may hold anything so far.
+pub(crate) struct Out<T>(*mut T, usize);
+
+impl<T> Out<T> {
+    pub unsafe fn new(pointer: *mut T, count: usize, name: &str) -> Outcome<Self> {
+        if count == 0 { Ok(()) } else { check(pointer, count, name) }.map(|()| Self(pointer, count))
+    }
+
+    pub fn fill(self, values: impl IntoIterator<Item = T>) {
+        (0..self.1)
+            .zip(values)
+            .for_each(|(index, value)| unsafe { self.0.add(index).write(value) });
+    }
+}
+
+pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a str> {
+    check(pointer, 1, name)?;
+    unsafe { CStr::from_ptr(pointer) }
+        .to_str()
+        .map_err(|_| bad_argument(format!("{name} is not UTF-8")))
+}
+
+/// Drops what `Box::into_raw` made, if it is not null.
+pub(crate) unsafe fn free<T>(pointer: *mut T) {
+    guard(|| {
+        drop((!pointer.is_null()).then(|| unsafe { Box::from_raw(pointer) }));
+        Ok(())
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status() {
+        assert_eq!(guard(|| panic!("lane {}", 17)), AfterswingStatus::Panic);
+        assert_eq!(unsafe { CStr::from_ptr(afterswing_last_error()) }, c"internal error: lane 17");
+    }
+}

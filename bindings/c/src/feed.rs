@@ -1,0 +1,118 @@
+//! Reading a feed.
+
+use std::ffi::c_char;
+use std::ptr::null;
+
+use afterswing::{FeedFrame, FeedReader, WriterState};
+
+use crate::boundary::{AfterswingStatus, Failure, Out, free, guard, one, one_mut, text};
+use crate::frame::{AfterswingFrame, Names};
+
+/// A reader of a feed. It never holds the writer up.
+pub struct AfterswingFeed {
+    reader: FeedReader,
+    names: Names,
+    copy: Option<FeedFrame>,
+}
+
+/// What has become of a feed's writer.
+#[repr(u32)]
+pub enum AfterswingWriter {
+    /// It holds the feed open.
+    Live = 0,
+    /// It closed the feed.
+    Finished = 1,
+    /// It ended without closing the feed.
+    Dead = 2,
+    /// Another has put a new feed at the path. Open that to follow it.
+    Restarted = 3,
+}
+
+/// How a feed and its reader stand.
+#[repr(C)]
+pub struct AfterswingFeedState {
+    /// The frames so far.
+    pub published: u64,
+    /// Those that went by unread, between the first and the last that were read.
+    pub missed: u64,
+    /// The writer.
+    pub writer: AfterswingWriter,
+}
+
+/// Maps a feed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_feed_open(
+    path: *const c_char,
+    feed: *mut *mut AfterswingFeed,
+) -> AfterswingStatus {
+    guard(|| unsafe {
+        let (out, reader) = (Out::new(feed, 1, "feed")?, FeedReader::open(text(path, "path")?)?);
+        let names = Names::new(reader.schema(), &[], &[]);
+        out.fill([Box::into_raw(Box::new(AfterswingFeed { reader, names, copy: None }))]);
+        Ok(())
+    })
+}
+
+/// Null is allowed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_feed_free(feed: *mut AfterswingFeed) {
+    unsafe { free(feed) }
+}
+
+/// Entry `index` of an `AfterswingNames` list, or null past its end. It lives as long as the feed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_feed_name(
+    feed: *const AfterswingFeed,
+    list: u32,
+    index: usize,
+) -> *const c_char {
+    unsafe { one(feed, "feed") }.map_or(null(), |it| it.names.get(list, index))
+}
+
+/// For each joint of a frame, its parent's index or -1. It lives as long as the feed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_feed_parents(feed: *const AfterswingFeed) -> *const i32 {
+    unsafe { one(feed, "feed") }.map_or(null(), |it| it.names.parents.as_ptr())
+}
+
+/// Copies the `newest` frame, or else the oldest in the ring, if it has not been read. The copy is
+/// whole, and is valid until the next read that gives OK.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_feed_read(
+    feed: *mut AfterswingFeed,
+    newest: bool,
+    frame: *mut AfterswingFrame,
+) -> AfterswingStatus {
+    guard(|| unsafe {
+        let (feed, out) = (one_mut(feed, "feed")?, Out::new(frame, 1, "frame")?);
+        let read = if newest { feed.reader.read_latest() } else { feed.reader.read_next() };
+        let copy = feed.copy.insert(read.ok_or_else(|| {
+            Failure(AfterswingStatus::NoFrame, "there is no new frame".to_owned())
+        })?);
+        out.fill([AfterswingFrame::of(&copy.frame(), copy.events(), copy.events_dropped())]);
+        Ok(())
+    })
+}
+
+/// This takes a few system calls, so ask when frames stop coming.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_feed_state(
+    feed: *const AfterswingFeed,
+    state: *mut AfterswingFeedState,
+) -> AfterswingStatus {
+    guard(|| unsafe {
+        let (reader, out) = (&one(feed, "feed")?.reader, Out::new(state, 1, "state")?);
+        let writer = match reader.writer()? {
+            WriterState::Live => AfterswingWriter::Live,
+            WriterState::Finished => AfterswingWriter::Finished,
+            WriterState::Restarted => AfterswingWriter::Restarted,
+            _ => AfterswingWriter::Dead,
+        };
+        out.fill([AfterswingFeedState {
+            published: reader.published(),
+            missed: reader.missed(),
+            writer,
+        }]);
+        Ok(())
+    })
+}

@@ -1,0 +1,145 @@
+//! The engine's plain data, under C names.
+
+use std::ffi::{CString, c_char};
+
+use afterswing::{Event, Frame, Schema};
+use bytemuck::{Pod, Zeroable};
+
+use crate::boundary::c_string;
+
+/// A joint.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct AfterswingTransform {
+    /// In metres.
+    pub position: [f32; 3],
+    /// The same on all axes.
+    pub scale: f32,
+    /// A quaternion, as x y z w.
+    pub rotation: [f32; 4],
+}
+
+/// A character's place in the world.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct AfterswingRoot {
+    /// In metres.
+    pub position: [f64; 3],
+    /// A quaternion, as x y z w.
+    pub rotation: [f64; 4],
+}
+
+/// A signal, or a region's entry into a stage.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct AfterswingEvent {
+    /// The step in which it happened.
+    pub step: u64,
+    /// The character.
+    pub id: u64,
+    /// An index into the names of event kinds.
+    pub kind: u32,
+    /// An index into the names of regions, or -1 for the whole character.
+    pub region: i32,
+    /// 0 to 1.
+    pub magnitude: f32,
+    /// A unit vector in world axes, or zero.
+    pub direction: [f32; 3],
+}
+
+/// One step's arrays, row after row. An array that is not published is null.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct AfterswingFrame {
+    /// The step's number, counted from 0.
+    pub step: u64,
+    /// The crowd's capacity. An empty row is all zeros.
+    pub rows: usize,
+    /// The joints in a row.
+    pub joints: usize,
+    /// The regions in a row.
+    pub regions: usize,
+    /// Each joint in model space, with the character's scale.
+    pub poses: *const AfterswingTransform,
+    /// Each row's place in the world.
+    pub roots: *const AfterswingRoot,
+    /// Who holds each row.
+    pub ids: *const u64,
+    /// Bits from 0: alive, teleported, pose cut, history reset, derivatives suppressed, asleep, non-finite.
+    pub flags: *const u16,
+    /// Each region's action energy.
+    pub energies: *const f32,
+    /// Each region's stage.
+    pub stages: *const u8,
+    /// Each joint's row-major 3x4 skinning matrix.
+    pub skinning: *const f32,
+    /// What was raised since the frame before; for a crowd, in its latest step or advance.
+    pub events: *const AfterswingEvent,
+    /// How many those are.
+    pub event_count: usize,
+    /// How many more there was no room for.
+    pub events_dropped: u64,
+}
+
+impl AfterswingFrame {
+    pub(crate) fn of(frame: &Frame, events: &[Event], events_dropped: u64) -> Self {
+        fn start<T: Pod>(values: &[impl Pod]) -> *const T {
+            if values.is_empty() { std::ptr::null() } else { bytemuck::cast_slice(values).as_ptr() }
+        }
+        let schema = frame.schema();
+        Self {
+            step: frame.step(),
+            rows: schema.characters,
+            joints: schema.joints.len(),
+            regions: schema.regions.len(),
+            poses: start(frame.poses()),
+            roots: start(frame.roots()),
+            ids: start(frame.ids()),
+            flags: start(frame.flags()),
+            energies: start(frame.energies()),
+            stages: start(frame.stages()),
+            skinning: start(frame.skinning()),
+            events: start(events),
+            event_count: events.len(),
+            events_dropped,
+        }
+    }
+}
+
+/// A list of names.
+#[repr(u32)]
+pub enum AfterswingNames {
+    /// The joints of a frame.
+    Joints = 0,
+    /// The regions.
+    Regions = 1,
+    /// The kinds of event.
+    EventKinds = 2,
+    /// A crowd's clips. A feed has none.
+    Clips = 3,
+    /// What was odd about a crowd's files and settings. A feed has none.
+    Warnings = 4,
+}
+
+/// In the order of `AfterswingNames`, with the joints' parents.
+pub(crate) struct Names {
+    lists: [Vec<CString>; 5],
+    pub parents: Vec<i32>,
+}
+
+impl Names {
+    pub fn new(schema: &Schema, clips: &[String], warnings: &[String]) -> Self {
+        let lists = [&schema.joints[..], &schema.regions, &schema.event_kinds, clips, warnings];
+        Self {
+            lists: lists.map(|list| list.iter().map(|name| c_string(name)).collect()),
+            parents: schema.parents.clone(),
+        }
+    }
+
+    pub fn get(&self, list: u32, index: usize) -> *const c_char {
+        self.lists
+            .get(list as usize)
+            .and_then(|list| list.get(index))
+            .map_or(std::ptr::null(), |name| name.as_ptr())
+    }
+}

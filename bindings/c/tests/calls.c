@@ -1,0 +1,129 @@
+// Every call does its job, and misuse gives a status and a message.
+//
+// Usage: calls CLIP FEED. It leaves in FEED what `afterswing run CLIP --characters 40 --steps 20` would.
+#undef NDEBUG
+#include <assert.h>
+#include <math.h>
+#include <string.h>
+
+#include "afterswing.h"
+
+#define OK(call) assert((call) == AFTERSWING_STATUS_OK)
+#define FAILS(call, status, words) \
+    assert((call) == AFTERSWING_STATUS_##status && strstr(afterswing_last_error(), words))
+
+static void misuse_is_refused(const char *clip) {
+    const char *files[] = {"missing.bvh"};
+    AfterswingCrowdOptions options = {.capacity = 2, .files = files, .file_count = 1, .threads = 1};
+    AfterswingCrowd *crowd = NULL;
+    FAILS(afterswing_crowd_new(NULL, &crowd), BAD_POINTER, "options is null");
+    FAILS(afterswing_crowd_new(&options, NULL), BAD_POINTER, "crowd is null");
+    FAILS(afterswing_crowd_new(&options, &crowd), IO, "missing.bvh");
+    files[0] = clip;
+    options.config_text = "simulation.fixed_rate_hz = 1000";
+    FAILS(afterswing_crowd_new(&options, &crowd), BAD_SETTING, "15 to 240");
+    options.config_text = NULL;
+    options.capacity = 4000000000u;
+    FAILS(afterswing_crowd_new(&options, &crowd), LIMIT, "limit");
+    assert(crowd == NULL && afterswing_crowd_name(NULL, AFTERSWING_NAMES_JOINTS, 0) == NULL);
+    FAILS(afterswing_crowd_step(NULL), BAD_POINTER, "crowd is null");
+    afterswing_crowd_free(NULL);
+
+    options.capacity = 2;
+    OK(afterswing_crowd_new(&options, &crowd));
+    AfterswingFrame frame;
+    AfterswingFeed *feed;
+    AfterswingSpawn spawn = {.root = {.rotation = {0, 0, 0, 1}}, .play = {.speed = 1}, .scale = 1};
+    uint64_t id;
+    double not_a_number = NAN;
+    assert(afterswing_crowd_frame(crowd, &frame) == AFTERSWING_STATUS_NO_FRAME);
+    FAILS(afterswing_crowd_spawn(crowd, 1, &spawn, NULL), BAD_POINTER, "ids is null");
+    OK(afterswing_crowd_spawn(crowd, 1, &spawn, &id));
+    OK(afterswing_crowd_set_roots(crowd, 0, NULL, NULL));
+    FAILS(afterswing_crowd_set_roots(crowd, 1, &id, NULL), BAD_POINTER, "roots is null");
+    FAILS(afterswing_crowd_set_speeds(crowd, 1, &id, &not_a_number), BAD_ARGUMENT, "NaN");
+    FAILS(afterswing_crowd_despawn(crowd, SIZE_MAX, &id), BAD_ARGUMENT, "entries");
+    FAILS(afterswing_crowd_set_detail(crowd, 1, &id, 7), BAD_ARGUMENT, "no detail 7");
+    OK(afterswing_crowd_despawn(crowd, 1, &id));
+    FAILS(afterswing_crowd_play(crowd, 1, &id, &spawn.play), STALE_ID, "not in this crowd");
+    FAILS(afterswing_feed_open(clip, &feed), BAD_FILE, "not an afterswing feed");
+    afterswing_crowd_free(crowd);
+}
+
+static AfterswingFrame stepped(AfterswingCrowd *crowd) {
+    AfterswingFrame frame;
+    OK(afterswing_crowd_step(crowd));
+    OK(afterswing_crowd_frame(crowd, &frame));
+    return frame;
+}
+
+static void each_setter_shows_in_the_frame(void) {
+    AfterswingCrowdOptions options = {.capacity = 1, .threads = 1};
+    AfterswingCrowd *crowd;
+    OK(afterswing_crowd_new(&options, &crowd));
+    assert(strcmp(afterswing_crowd_name(crowd, AFTERSWING_NAMES_CLIPS, 1), "walk") == 0);
+    assert(!afterswing_crowd_name(crowd, AFTERSWING_NAMES_CLIPS, 8) && afterswing_crowd_parents(crowd)[0] == -1);
+    OK(afterswing_crowd_populate(crowd, 0));
+    uint64_t id = stepped(crowd).ids[0];
+
+    AfterswingRoot far = {{50, 0, 0}, {0, 0, 0, 1}}, near = {{50, 0, 0.5}, {0, 0, 0, 1}};
+    AfterswingPlay walk = {.clip = 1, .speed = 1};
+    double still = 0, heading = 90;
+    float scale = 2;
+    OK(afterswing_crowd_teleport(crowd, 1, &id, &far, false));
+    assert(stepped(crowd).flags[0] == (1 | 2 | 8));
+    OK(afterswing_crowd_set_roots(crowd, 1, &id, &near));
+    assert(stepped(crowd).roots[0].position[2] == 0.5);
+    OK(afterswing_crowd_release_roots(crowd, 1, &id));
+    OK(afterswing_crowd_play(crowd, 1, &id, &walk));
+    double reached = stepped(crowd).roots[0].position[2];
+    OK(afterswing_crowd_set_speeds(crowd, 1, &id, &still));
+    OK(afterswing_crowd_set_headings(crowd, 1, &id, &heading));
+    OK(afterswing_crowd_set_scales(crowd, 1, &id, &scale));
+    AfterswingFrame frame = stepped(crowd);
+    assert(reached > 0.5 && fabs(frame.roots[0].position[2] - reached) < 1e-9);
+    assert(frame.roots[0].rotation[1] > 0.02 && frame.poses[0].scale == 2 && !frame.skinning);
+
+    AfterswingTransform pose[64];
+    for (int joint = 0; joint < 64; joint++) pose[joint] = (AfterswingTransform){{0, 3, 0}, 1, {0, 0, 0, 1}};
+    FAILS(afterswing_crowd_set_local_poses(crowd, 1, &id, 63, pose), BAD_ARGUMENT, "64 joints");
+    OK(afterswing_crowd_set_local_poses(crowd, 1, &id, 64, pose));
+    assert(stepped(crowd).poses[0].position[1] == 6);
+    OK(afterswing_crowd_set_detail(crowd, 1, &id, AFTERSWING_DETAIL_ASLEEP));
+    AfterswingAdvance done;
+    OK(afterswing_crowd_advance(crowd, 2.5 / 60, &done));
+    assert(done.steps == 2 && fabs(done.alpha - 0.5) < 1e-6 && stepped(crowd).flags[0] == (1 | 32));
+    afterswing_crowd_free(crowd);
+}
+
+static void a_feed_holds_the_crowds_frames(const char *clip, const char *path) {
+    AfterswingCrowdOptions options = {.capacity = 40, .files = &clip, .file_count = 1, .threads = 2};
+    AfterswingCrowd *crowd;
+    AfterswingFeed *feed;
+    AfterswingFrame copy;
+    AfterswingFeedState state;
+    OK(afterswing_crowd_new(&options, &crowd));
+    OK(afterswing_crowd_populate(crowd, 0));
+    OK(afterswing_crowd_publish_to_feed(crowd, path));
+    OK(afterswing_feed_open(path, &feed));
+    for (int step = 0; step < 20; step++) {
+        assert(afterswing_feed_read(feed, false, &copy) == AFTERSWING_STATUS_NO_FRAME);
+        AfterswingFrame frame = stepped(crowd);
+        OK(afterswing_feed_read(feed, false, &copy));
+        assert(memcmp(copy.poses, frame.poses, frame.rows * frame.joints * sizeof *frame.poses) == 0);
+        assert(copy.event_count == frame.event_count && copy.step == frame.step);
+    }
+    afterswing_crowd_free(crowd);
+    OK(afterswing_feed_state(feed, &state));
+    assert(state.published == 20 && state.missed == 0 && state.writer == AFTERSWING_WRITER_FINISHED);
+    assert(afterswing_feed_parents(feed)[1] == 0);
+    afterswing_feed_free(feed);
+}
+
+int main(int argc, char **argv) {
+    assert(argc == 3 && strchr(afterswing_version(), '.'));
+    misuse_is_refused(argv[1]);
+    each_setter_shows_in_the_frame();
+    a_feed_holds_the_crowds_frames(argv[1], argv[2]);
+    return 0;
+}

@@ -1,0 +1,129 @@
+"""Reading animation files, and baking their clips."""
+
+import dataclasses
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._types import Config, StrPath, find_clip, path_list, reading, stated, to_json, warn_of
+
+#: The history of a chain that is given by its ends, as on the command line.
+CHAIN_FRAMES = 8
+
+
+@dataclasses.dataclass(frozen=True)
+class Clip:
+    """One animation of an :class:`Asset`."""
+
+    name: str
+    fps: float
+    frames: int
+    duration: float
+    _source: tuple["Asset", int] = dataclasses.field(repr=False, compare=False)
+
+    def local(self) -> NDArray[np.float32]:
+        """``[frames, joints, 8]``, each joint relative to its parent."""
+        asset, index = self._source
+        return asset._native.local(index).reshape(self.frames, -1, 8)
+
+    def world(self) -> NDArray[np.float32]:
+        """``[frames, joints, 8]`` in world space, with no secondary motion."""
+        return bake(self._source[0], clip=self._source[1], config={})
+
+
+class Asset:
+    """A skeleton and its clips, in metres with Y up. :func:`load` makes one."""
+
+    def __init__(self, native: _native.Asset) -> None:
+        about = json.loads(native.describe())
+        self._native = native
+        #: The joints' names, parents first.
+        self.joints: list[str] = about["joints"]
+        #: Each joint's parent, or -1.
+        self.parents: NDArray[np.int32] = np.array(about["parents"], np.int32)
+        #: The rest pose: ``[joints, 8]``, each relative to its parent.
+        self.rest: NDArray[np.float32] = native.rest().reshape(-1, 8)
+        self.clips: list[Clip] = [
+            Clip(**clip, _source=(self, index)) for index, clip in enumerate(about["clips"])
+        ]
+        #: ``bvh``, ``gltf``, ``fbx`` or ``positions``.
+        self.format: str = about["format"]
+        #: The metres in one of the file's units.
+        self.unit: float = about["unit"]
+        #: The file's up axis.
+        self.up: str = about["up"]
+        #: What was odd about the files.
+        self.warnings: list[str] = about["warnings"]
+
+    def guess_config(self) -> dict[str, Any]:
+        """Every setting, with chains and regions guessed from the joints' names."""
+        config: dict[str, Any] = json.loads(self._native.guess())
+        return config
+
+    def __repr__(self) -> str:
+        return f"<Asset of {len(self.joints)} joints, with {[clip.name for clip in self.clips]}>"
+
+
+def load(
+    path: StrPath | Iterable[StrPath],
+    *,
+    skeleton: StrPath | None = None,
+    unit: str | float | None = None,
+    up: str | None = None,
+    forward: str | None = None,
+    fps: float | None = None,
+) -> Asset:
+    """Reads BVH, glTF, GLB, VRM, FBX or bare positions.
+
+    The clips of several files go on the skeleton of the first, or of the file ``skeleton``. The
+    other arguments say what a file does not, as the command line's flags do.
+    """
+    asset = Asset(
+        _native.Asset(path_list(path), skeleton, to_json(reading(unit, up, forward, fps)))
+    )
+    warn_of(asset.warnings)
+    return asset
+
+
+def resolve(config: Config | None, default: str, chains: Iterable[tuple[str, str]] | None) -> str:
+    """Every setting, as JSON."""
+    resolved = default if config is None else _native.resolve_config(*stated(config))
+    if chains is None:
+        return resolved
+    settings = json.loads(resolved)
+    settings["follow_through"] = [
+        {"anchor_bone": anchor, "falloff_bone": tip, "num_frames": CHAIN_FRAMES}
+        for anchor, tip in chains
+    ]
+    if config is None:
+        # A default's rules are for the chains that have just been replaced.
+        settings["response"] = []
+    return to_json(settings)
+
+
+def bake(
+    source: StrPath | Asset,
+    *,
+    clip: str | int = 0,
+    config: Config | None = None,
+    chains: Iterable[tuple[str, str]] | None = None,
+    rate: float | None = None,
+    loop: bool = False,
+    out: StrPath | None = None,
+) -> NDArray[np.float32]:
+    """One clip with its secondary motion: ``[frames, joints, 8]`` in world space.
+
+    Without ``config``, chains are guessed from the joints' names. ``chains`` replaces them by
+    ``(anchor, tip)`` pairs. ``rate`` defaults to the clip's own, and ``loop`` warms up so that a
+    loop still loops. ``out`` also writes a .npy, .bvh or .glb file.
+    """
+    asset = source if isinstance(source, Asset) else load(source)
+    index = find_clip(clip, [it.name for it in asset.clips] or ["rest"])
+    settings = resolve(config, asset._native.guess(), chains)
+    frames, remarks = asset._native.bake(index, settings, (rate, loop), out)
+    warn_of(remarks)
+    return frames.reshape(-1, len(asset.joints), 8)

@@ -1,0 +1,163 @@
+//! Files, rigs, configs and baking.
+
+use std::path::PathBuf;
+
+use afterswing::settings::Config;
+use afterswing::{BakeOptions, ImportOptions, Transform, scene};
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::runtime::{Array, flat, from_json, invalid, raise, to_json, work};
+
+#[derive(Deserialize)]
+pub(crate) struct Reading {
+    unit: Option<String>,
+    up: Option<String>,
+    forward: Option<String>,
+    fps: Option<f64>,
+}
+
+impl Reading {
+    pub fn options(&self) -> PyResult<ImportOptions> {
+        fn parse<T: std::str::FromStr<Err = afterswing::Error>>(
+            name: &str,
+            text: &Option<String>,
+        ) -> PyResult<Option<T>> {
+            text.as_deref()
+                .map(str::parse)
+                .transpose()
+                .map_err(|error| invalid(format!("{name}: {error}")))
+        }
+        let mut options = ImportOptions::default();
+        (options.unit, options.up) = (parse("unit", &self.unit)?, parse("up", &self.up)?);
+        (options.forward, options.fps) = (parse("forward", &self.forward)?, self.fps);
+        Ok(options)
+    }
+}
+
+/// TOML for settings that are given as JSON.
+pub(crate) fn as_toml(settings: &str) -> PyResult<String> {
+    Ok(from_json::<toml::Table>(settings)?.to_string())
+}
+
+/// Every setting as JSON, for stated ones as JSON or for a TOML file.
+#[pyfunction]
+pub(crate) fn resolve_config(stated: &str, path: Option<PathBuf>) -> PyResult<String> {
+    let config = match path {
+        Some(path) => Config::load(path),
+        None => Config::from_toml(&as_toml(stated)?),
+    };
+    to_json(&config.map_err(raise)?)
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Asset(afterswing::Asset);
+
+#[pymethods]
+impl Asset {
+    #[new]
+    fn new(
+        py: Python,
+        paths: Vec<PathBuf>,
+        skeleton: Option<PathBuf>,
+        reading: &str,
+    ) -> PyResult<Self> {
+        let options = from_json::<Reading>(reading)?.options()?;
+        work(py, || afterswing::Asset::load_all(&paths, skeleton.as_deref(), &options)).map(Self)
+    }
+
+    fn describe(&self) -> PyResult<String> {
+        let Self(asset) = self;
+        let clips = asset.clips.iter().map(|it| json!({ "name": it.name(), "fps": it.fps(), "frames": it.frames().len(), "duration": it.duration() }));
+        let joints = asset.skeleton.joints();
+        to_json(&json!({
+            "joints": Vec::from_iter(joints.iter().map(|joint| &joint.name)),
+            "parents": Vec::from_iter(joints.iter().map(|joint| joint.parent.map_or(-1, |it| it as i32))),
+            "clips": Vec::from_iter(clips),
+            "format": asset.format(),
+            "unit": asset.unit.metres(),
+            "up": asset.up.to_string(),
+            "warnings": asset.warnings,
+        }))
+    }
+
+    fn rest<'py>(&self, py: Python<'py>) -> Array<'py, f32> {
+        flat(py, &Vec::from_iter(self.0.skeleton.joints().iter().map(|joint| joint.rest)))
+    }
+
+    fn local<'py>(&self, py: Python<'py>, clip: usize) -> Array<'py, f32> {
+        let (joints, mut transforms) = (self.0.skeleton.joints(), Vec::<Transform>::new());
+        for clip in self.0.clips.get(clip).into_iter() {
+            transforms.extend(clip.frames().flat_map(|frame| frame.iter().zip(joints)).map(
+                |(&local, joint)| {
+                    let origin = if joint.parent.is_none() { clip.origin() } else { [0.0; 3] };
+                    Transform {
+                        position: std::array::from_fn(|axis| {
+                            (f64::from(local.position[axis]) + origin[axis]) as f32
+                        }),
+                        ..local
+                    }
+                },
+            ));
+        }
+        flat(py, &transforms)
+    }
+
+    fn guess(&self) -> PyResult<String> {
+        to_json(&Config::guess(&self.0.skeleton).map_err(raise)?)
+    }
+
+    fn rig(&self, py: Python) -> PyResult<Rig> {
+        work(py, || self.0.rig()).map(Rig)
+    }
+
+    /// The frames, and any warnings.
+    fn bake<'py>(
+        &self,
+        py: Python<'py>,
+        clip: usize,
+        config: &str,
+        timing: (Option<f64>, bool),
+        out: Option<PathBuf>,
+    ) -> PyResult<(Array<'py, f32>, Vec<String>)> {
+        let (config, mut options) = (from_json::<Config>(config)?, BakeOptions::default());
+        (options.rate, options.looping) = timing;
+        let (frames, warnings) = work(py, || {
+            let clips = Vec::from_iter(self.0.clips.get(clip).cloned());
+            let baked = afterswing::bake(
+                &afterswing::Rig::new(self.0.skeleton.clone(), clips)?,
+                0,
+                &config,
+                &options,
+            )?;
+            out.map_or(Ok(()), |path| self.0.save(&baked, path))?;
+            Ok((
+                Vec::from_iter(baked.frames().flat_map(bytemuck::cast_slice::<_, f32>).copied()),
+                baked.warnings().to_vec(),
+            ))
+        })?;
+        Ok((PyArray1::from_vec(py, frames), warnings))
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Rig(pub afterswing::Rig);
+
+#[pymethods]
+impl Rig {
+    /// The standard scene's rig and config.
+    #[staticmethod]
+    fn standard() -> PyResult<(Self, String)> {
+        Ok((Self(scene::standard_rig()), to_json(&scene::standard_config())?))
+    }
+
+    fn clips(&self) -> Vec<&str> {
+        self.0.clips().iter().map(|clip| clip.name()).collect()
+    }
+
+    fn joints(&self) -> usize {
+        self.0.skeleton().joints().len()
+    }
+}

@@ -1,0 +1,139 @@
+//! Evaluation in pieces that travel as JSON, so that any process can do a batch.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use afterswing::eval::{self, DatasetFile, EvalOptions, FileResult};
+use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use serde::Deserialize;
+
+use crate::asset::{Reading, as_toml};
+use crate::runtime::{from_json, invalid, pool, raise, to_json, work};
+
+#[derive(Deserialize)]
+struct Options {
+    /// TOML.
+    config: String,
+    reading: Reading,
+    arrays: bool,
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Evaluator(eval::Evaluator);
+
+#[pymethods]
+impl Evaluator {
+    #[new]
+    fn new(options: &str) -> PyResult<Self> {
+        let (given, mut options) = (from_json::<Options>(options)?, EvalOptions::default());
+        (options.config, options.import, options.arrays) =
+            (given.config, given.reading.options()?, given.arrays);
+        eval::Evaluator::new(&options).map(Self).map_err(raise)
+    }
+
+    /// The TOML text of stated settings as JSON, or of a file.
+    #[staticmethod]
+    fn config_text(stated: &str, path: Option<PathBuf>) -> PyResult<String> {
+        path.map_or_else(|| as_toml(stated), |path| EvalOptions::read_config(path).map_err(raise))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings()
+    }
+
+    fn evaluate_files(&self, py: Python, batch: &str) -> PyResult<String> {
+        let files: Vec<DatasetFile> = from_json(batch)?;
+        work(py, || Ok(to_json(&self.0.evaluate_files(&files))))?
+    }
+
+    /// Each clip's row and events. The first axis of `positions` is the clips.
+    fn evaluate_positions(
+        &self,
+        py: Python,
+        positions: PyReadonlyArrayDyn<f64>,
+    ) -> PyResult<String> {
+        // Another thread could change the array once the GIL is released.
+        let (values, shape) = (positions.as_slice()?.to_vec(), positions.shape().to_vec());
+        let results = work(py, || self.0.evaluate_positions(&values, &shape))?;
+        to_json(&Vec::from_iter(results.iter().map(|clip| (&clip.row, &clip.events))))
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Dataset(eval::Dataset);
+
+#[pymethods]
+impl Dataset {
+    #[new]
+    fn new(py: Python, paths: Vec<PathBuf>) -> PyResult<Self> {
+        work(py, || eval::Dataset::find(&paths)).map(Self)
+    }
+
+    /// Where each batch ends, for this process's threads or for others that have one each.
+    fn batch_ends(&self, py: Python, is_local: bool) -> PyResult<Vec<usize>> {
+        let threads = if is_local { pool(py)?.current_num_threads() } else { 1 };
+        Ok(self
+            .0
+            .batches(threads)
+            .scan(0, |end, batch| {
+                *end += batch.len();
+                Some(*end)
+            })
+            .collect())
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Results(Mutex<Option<eval::Results>>);
+
+impl Results {
+    fn with<T: Send>(
+        &self,
+        py: Python,
+        task: impl FnOnce(&mut Option<eval::Results>) -> Option<afterswing::Result<T>> + Send,
+    ) -> PyResult<T> {
+        work(py, || self.0.lock().ok().and_then(|mut it| task(&mut it)).transpose())?
+            .ok_or_else(|| invalid("the results are closed"))
+    }
+}
+
+#[pymethods]
+impl Results {
+    #[new]
+    fn new(py: Python, folder: PathBuf, evaluator: &Evaluator) -> PyResult<Self> {
+        work(py, || eval::Results::create(folder, &evaluator.0))
+            .map(|results| Self(Some(results).into()))
+    }
+
+    /// A run of the dataset's files, less those that are finished if `resuming` is given.
+    fn batch(
+        &self,
+        py: Python,
+        dataset: &Dataset,
+        span: (usize, usize),
+        resuming: Option<&Evaluator>,
+    ) -> PyResult<String> {
+        let files = dataset.0.files().get(span.0..span.1).unwrap_or_default();
+        match resuming {
+            Some(evaluator) => to_json(
+                &self.with(py, |it| Some(Ok(it.as_ref()?.unfinished(files, &evaluator.0))))?,
+            ),
+            None => to_json(files),
+        }
+    }
+
+    fn add(&self, py: Python, results: &str) -> PyResult<()> {
+        let results: Vec<FileResult> = py.detach(|| from_json(results))?;
+        self.with(py, |it| Some(it.as_mut()?.add(&results)))
+    }
+
+    fn finish(&self, py: Python, dataset: &Dataset) -> PyResult<()> {
+        self.with(py, |it| Some(it.take()?.finish(&dataset.0))).map(drop)
+    }
+
+    /// Lets go of the folder.
+    fn close(&self) {
+        self.0.lock().into_iter().for_each(|mut results| *results = None);
+    }
+}

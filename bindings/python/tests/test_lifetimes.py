@@ -1,0 +1,81 @@
+"""Views outlive their owners, and long work leaves Python alive."""
+
+import gc
+import multiprocessing
+import os
+import shutil
+import signal
+import threading
+
+import afterswing as aw
+import numpy as np
+import pytest
+
+
+def test_a_feeds_views_are_in_place_and_outlive_everything():
+    crowd = aw.Crowd("walk.bvh", capacity=5)
+    crowd.populate()
+    crowd.publish_to_feed("feed")
+    feed = aw.open_feed("feed")
+    assert feed.latest() is None
+    crowd.step(2)
+    frame = feed.next()
+    view, copy = frame["pose"], frame.copy()["pose"]
+    assert (frame.number, feed.writer(), view.flags.writeable, view.flags.owndata) == (
+        0,
+        "live",
+        False,
+        False,
+    )
+    crowd.step(2)
+    assert not frame.is_whole() and frame.copy() is None and not np.array_equal(view, copy)
+    assert (feed.latest().step, feed.published, feed.missed) == (3, 4, 2)
+    expected = crowd.poses()
+    del crowd, feed, frame
+    os.remove("feed")
+    gc.collect()
+    assert np.array_equal(view, expected)
+
+
+def test_a_recordings_views_outlive_it(command):
+    command("run walk.bvh --characters 3 --steps 4 --out out")
+    recording, expected = aw.open_recording("out"), np.load("out/pose.npy")
+    view = recording["pose"]
+    assert (recording.steps, recording.complete, view.flags.owndata) == (4, True, False)
+    del recording
+    shutil.rmtree("out")
+    gc.collect()
+    assert np.array_equal(view, expected)
+
+
+def test_other_threads_run_during_steps_and_ctrl_c_ends_them():
+    crowd, refusals = aw.Crowd(capacity=500), []
+    crowd.populate()
+
+    def interrupt():
+        while not refusals:
+            try:
+                len(crowd)
+            except RuntimeError as error:
+                refusals.append(str(error))
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        crowd.step(10**7)
+    assert refusals == ["another thread is using this crowd"]
+    assert 0 < crowd.steps < 10**7
+
+
+def jerk(seed):
+    return aw.evaluate_positions(np.random.default_rng(seed).random((4, 30, 22, 3)), 20)[0][
+        "jerk_mean"
+    ]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_worker_gets_threads_of_its_own():
+    aw.set_threads(2)
+    expected = jerk(1)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(jerk, [1]).get(timeout=60) == expected
