@@ -14,18 +14,22 @@ pub(crate) fn turn_about(axis: DVec3, angle: f64) -> DQuat {
     DQuat::from_xyzw(axis.x * sin, axis.y * sin, axis.z * sin, cos)
 }
 
+#[inline]
 pub(crate) fn narrow_vector(vector: DVec3) -> [f32; 3] {
-    vector.to_array().map(|value| value as f32)
+    [vector.x as f32, vector.y as f32, vector.z as f32]
 }
 
+#[inline]
 pub(crate) fn narrow_rotation(rotation: DQuat) -> [f32; 4] {
-    rotation.to_array().map(|value| value as f32)
+    [rotation.x as f32, rotation.y as f32, rotation.z as f32, rotation.w as f32]
 }
 
+#[inline]
 pub(crate) fn widen_vector(vector: [f32; 3]) -> DVec3 {
     DVec3::from_array(vector.map(f64::from))
 }
 
+#[inline]
 pub(crate) fn widen_rotation(rotation: [f32; 4]) -> DQuat {
     DQuat::from_array(rotation.map(f64::from))
 }
@@ -128,6 +132,13 @@ impl Planar {
     #[inline]
     pub fn rotation(self) -> DQuat {
         DQuat::from_xyzw(0.0, self.sin, 0.0, self.cos)
+    }
+
+    /// `rotation`, and then this turn about its own up axis.
+    #[inline]
+    pub fn turned(self, rotation: DQuat) -> DQuat {
+        let DQuat { x, y, z, w } = rotation;
+        rotation * self.cos + DQuat::from_xyzw(-z, w, x, -y) * self.sin
     }
 
     pub fn to_transform(self) -> DTransform {

@@ -149,7 +149,16 @@ fn bench_reports_the_same_hash_however_it_runs() {
     let number = |pointer: &str| one.pointer(pointer).unwrap().as_f64().unwrap();
     assert_near(number("/ns_per_character"), number("/step_ms/p50") * 1e6 / 150.0, 1e-6);
     assert!(number("/step_ms/p99") >= number("/step_ms/p50") && number("/stages/sample") > 0.0);
-    assert!(number("/bytes_per_character") > 1000.0);
+    assert!(number("/bytes_per_character") > 1000.0 && number("/memory_floor_ms") > 0.0);
+
+    desk.write("saved.json", other.to_string());
+    let later = desk.json("bench --characters 150 --threads 2 --compare saved.json");
+    let [now, then] = [&later, &other].map(|it| it["step_ms"]["p50"].as_f64().unwrap());
+    assert_near(later["runs"][0]["against_saved"].as_f64().unwrap(), now / then, 1e-9);
+    let (table, notes) =
+        desk.exits(0, "bench --characters 150 --threads 2 --no-secondary --compare saved.json");
+    assert!(table.contains("× saved") && notes.contains("the saved hash differs"));
+    desk.fails(1, "bench --compare walk.bvh", &["walk.bvh", "bench --json"]);
 }
 
 #[test]

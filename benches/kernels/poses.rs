@@ -71,7 +71,7 @@ pub fn poses(group: &mut Group, isa: Isa) {
     group.bench_function("publish", |bencher| {
         bencher.iter(|| {
             let rows = rows.each_mut().map(|row| Some(bytemuck::cast_slice_mut(row)));
-            Publish { columns: bytemuck::cast_slice(&other), rows, streaming: false }.run(isa);
+            Publish { columns: bytemuck::cast_slice(&other), rows }.run(isa);
         });
     });
 }

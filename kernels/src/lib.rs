@@ -12,6 +12,7 @@ pub mod blend;
 pub mod discontinuity;
 pub mod energy;
 pub mod follow_through;
+pub mod memory;
 pub mod model_space;
 pub mod overlay;
 pub mod phase;

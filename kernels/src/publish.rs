@@ -8,20 +8,26 @@ pub struct Publish<'a, 'rows> {
     pub columns: &'a [Column],
     /// Each lane's row, as long as `columns`. Empty lanes have none.
     pub rows: [Option<&'rows mut [f32]>; LANES],
-    /// Whether to store past the cache. That pays when a frame is too large to stay in it.
-    pub streaming: bool,
 }
 
 impl Publish<'_, '_> {
     /// Runs the kernel.
     pub fn run(mut self, isa: Isa) {
-        dispatch!(isa, |simd| {
-            if self.streaming && self.rows.iter().flatten().all(|row| is_whole_lines(row)) {
-                self.stream(simd);
-            } else {
-                self.store(simd);
-            }
-        });
+        dispatch!(isa, |simd| self.store(simd));
+    }
+
+    /// The same, storing past the cache. That pays when a frame is too large to stay in it.
+    ///
+    /// # Safety
+    /// This thread must call [`finish_streaming`](crate::memory::finish_streaming) before anything
+    /// else touches the rows. Until then the stores drain while it does other work.
+    #[allow(unsafe_code)]
+    pub unsafe fn run_streaming(mut self, isa: Isa) {
+        if self.rows.iter().flatten().all(|row| is_whole_lines(row)) {
+            dispatch!(isa, |simd| self.stream(simd));
+        } else {
+            self.run(isa);
+        }
     }
 
     #[inline(always)]
@@ -56,12 +62,11 @@ impl Publish<'_, '_> {
             let values = transposed(simd, columns);
             for lane in 0..LANES {
                 if let Some(line) = lines[lane].get_mut(group) {
-                    // SAFETY: each line is written once, and the fence below ends the borrow.
+                    // SAFETY: each line is written once, and the caller of `run_streaming` fences.
                     unsafe { simd.stream(values[lane], line) };
                 }
             }
         }
-        simd.finish_streaming();
     }
 }
 

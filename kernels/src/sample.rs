@@ -26,11 +26,17 @@ impl Sample<'_> {
 
     #[inline(always)]
     fn sample<S: Simd>(self, simd: S) {
+        // One check here spares the loop 32 for each group.
+        let (mut from, mut to) = (*self.earlier, *self.later);
+        for lane in 0..LANES {
+            (from[lane], to[lane]) =
+                (&from[lane][..self.targets.len()], &to[lane][..self.targets.len()]);
+        }
         for (group, targets) in self.targets.iter().enumerate() {
             let mut rows = [simd.broadcast(0.0); LANES];
             for (lane, row) in rows.iter_mut().enumerate() {
-                let earlier = self.earlier[lane][group].load(simd);
-                let later = self.later[lane][group].load(simd);
+                let earlier = from[lane][group].load(simd);
+                let later = to[lane][group].load(simd);
                 *row = earlier.lerp(later, self.share.0[lane]).raw;
             }
             let columns = simd.transpose(rows);

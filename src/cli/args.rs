@@ -64,6 +64,13 @@ Examples:
   afterswing view out/ --characters 20 --at 12")]
     View(ViewArgs),
     /// Time the standard scene, writing every pose to a feed
+    #[command(after_help = "\
+It runs every instruction set, several thread counts and three sizes of crowd. With --characters,
+--threads or --simd it makes just that one run.
+
+Examples:
+  afterswing bench --json > before.json
+  afterswing bench --compare before.json")]
     Bench(BenchArgs),
     /// Print a commented config
     Init(InitArgs),
@@ -240,9 +247,12 @@ pub(super) struct ViewArgs {
 
 #[derive(Args)]
 pub(super) struct BenchArgs {
-    /// How many characters
-    #[arg(long, value_name = "N", default_value = "10000")]
-    pub characters: NonZeroUsize,
+    /// How many characters [default: 10000]
+    #[arg(long, value_name = "N")]
+    pub characters: Option<NonZeroUsize>,
+    /// Compare with what an earlier bench --json printed
+    #[arg(long, value_name = "FILE")]
+    pub compare: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,

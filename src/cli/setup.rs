@@ -95,10 +95,7 @@ impl MachineArgs {
     }
 
     pub fn pool(&self) -> Result<ThreadPool> {
-        let threads = self.threads.map_or(0, |threads| threads.get().into());
-        require!(threads <= MAX_THREADS, "{threads} threads are past the limit of {MAX_THREADS}");
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.map_err(|error| Error::Limit(format!("cannot start threads: {error}")))
+        pool(self.threads.map_or(0, |threads| threads.get().into()))
     }
 
     /// An empty crowd on the chosen instruction set. Its warnings are printed.
@@ -108,4 +105,11 @@ impl MachineArgs {
         crowd.warnings().iter().for_each(console::warn);
         Ok(crowd)
     }
+}
+
+/// 0 threads are one per core.
+pub(super) fn pool(threads: usize) -> Result<ThreadPool> {
+    require!(threads <= MAX_THREADS, "{threads} threads are past the limit of {MAX_THREADS}");
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| Error::Limit(format!("cannot start threads: {error}")))
 }

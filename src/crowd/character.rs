@@ -66,7 +66,7 @@ pub enum Teleport {
 }
 
 /// What the next step has to know about calls since the last.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Pending {
     /// Its lane holds no usable history.
     pub fresh: bool,

@@ -75,6 +75,8 @@ pub struct Crowd {
     has_labels: bool,
     bindings: Bindings,
     resolutions: u64,
+    /// The columns of a block's state that the latest step touched.
+    touched: Vec<u32>,
     /// One for each thread of the largest pool so far.
     scratch: Vec<Mutex<Scratch>>,
     /// What the latest call to `advance` or `step` raised, and how many more it dropped.
@@ -112,6 +114,7 @@ impl Crowd {
             has_labels: false,
             bindings: Bindings::default(),
             resolutions: 0,
+            touched: Vec::with_capacity(plan.state.columns()),
             scratch: Vec::new(),
             events: Vec::with_capacity(max_events),
             events_dropped: 0,

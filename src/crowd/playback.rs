@@ -123,18 +123,19 @@ impl Cursor {
             && self.place.rotation().is_normalized()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, seconds: f64, rig: &Rig) -> Stride {
         let timeline = &rig.timelines()[self.clip as usize];
         let unwrapped = self.frame + self.speed * timeline.fps * seconds;
         let (frame, laps) = wrap(unwrapped, self.looping, timeline);
         let moment = timeline.locate(frame);
         let place = timeline.place(moment);
-        let (reached, crossed_cut) = match laps {
-            0 => (place, moment.shot != self.shot),
-            _ => (timeline.lap.repeated(laps) * place, timeline.lap_is_cut),
-        };
-        let travel = self.place.to(reached);
+        let (mut travel, mut crossed_cut) = (self.place.to(place), moment.shot != self.shot);
+        if laps != 0 {
+            std::hint::cold_path();
+            (travel, crossed_cut) =
+                (self.place.to(timeline.lap.repeated(laps) * place), timeline.lap_is_cut);
+        }
         (self.frame, self.place, self.shot) = (frame, place, moment.shot);
         Stride { travel, crossed_cut, moment }
     }
@@ -230,23 +231,28 @@ impl Playback {
     }
 
     /// The moment returned is the current clip's.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, seconds: f64, rig: &Rig) -> Stride {
         let stride = self.cursor.advance(seconds, rig);
-        if self.fading.is_empty() { stride } else { self.advance_fade(stride, seconds, rig) }
+        if self.fading.is_empty() {
+            return stride;
+        }
+        let (travel, crossed_cut) = self.advance_fade(stride.travel, seconds, rig);
+        Stride { travel, crossed_cut: crossed_cut | stride.crossed_cut, ..stride }
     }
 
     /// Blends local travels, so that clips which face differently do not drift sideways.
-    fn advance_fade(&mut self, mut stride: Stride, seconds: f64, rig: &Rig) -> Stride {
+    fn advance_fade(&mut self, mut travel: Planar, seconds: f64, rig: &Rig) -> (Planar, bool) {
+        let mut crossed_cut = false;
         self.faded += seconds;
         if self.faded >= self.fade {
             self.fading.clear();
         }
         for layer in 0..self.fading.len() {
             let older = self.fading[layer].cursor.advance(seconds, rig);
-            stride.travel = stride.travel.lerp(older.travel, self.share(layer));
-            stride.crossed_cut |= older.crossed_cut;
+            travel = travel.lerp(older.travel, self.share(layer));
+            crossed_cut |= older.crossed_cut;
         }
-        stride
+        (travel, crossed_cut)
     }
 }

@@ -86,11 +86,11 @@ block_state! {
     travels: Vec3Column,
     model_directions: DirectionState,
     world_directions: DirectionState,
+    gauges: Gauge,
     model_positions: Vec3Column,
     world_positions: Vec3Column,
     model_rotations: QuatColumn,
     world_rotations: QuatColumn,
-    gauges: Gauge,
 }
 
 impl State<'_> {
@@ -116,5 +116,18 @@ impl State<'_> {
             let turned = turn * math::widen_rotation(rotation.lane(lane));
             rotation.set_lane(lane, math::narrow_rotation(turned));
         }
+    }
+}
+
+impl StateLayout {
+    /// The column at which each kind of ring starts, in their order. They end the state.
+    pub fn ring_starts(&self) -> [usize; 4] {
+        let [vector, rotation] =
+            [size_of::<Vec3Column>(), size_of::<QuatColumn>()].map(|it| it / size_of::<Column>());
+        let world_rotations = self.columns() - self.world_rotations * rotation;
+        let model_rotations = world_rotations - self.model_rotations * rotation;
+        let world_positions = model_rotations - self.world_positions * vector;
+        let first = world_positions - self.model_positions * vector;
+        [first, world_positions, model_rotations, world_rotations]
     }
 }

@@ -5,13 +5,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use afterswing_kernels::{Column, LANES};
 use rayon::prelude::*;
 
-use super::step::{Scratch, Seats, Step};
+use super::roster::DETAILS;
+use super::step::{Scratch, Seats, Step, list_touched};
 use super::{Advance, Crowd, Detail, Move};
 use crate::Result;
 use crate::error::require;
 
 /// Fewer blocks than this are not worth handing to another thread.
 const BLOCKS_PER_TASK: usize = 8;
+const TASKS_PER_THREAD: usize = 24;
 
 type Collide<'a> = &'a mut dyn FnMut(&mut [Move]);
 
@@ -94,6 +96,17 @@ impl Crowd {
         (result, stages)
     }
 
+    /// The bytes for each character that a step must read and write back, and those it publishes.
+    #[cfg(feature = "cli")]
+    pub(crate) fn traffic_per_character(&self) -> [usize; 2] {
+        let mut touched = Vec::new();
+        list_touched(&self.plan, 0, &mut touched);
+        let published =
+            self.publisher.layout.channels.iter().flatten().map(|range| range.len()).sum::<usize>();
+        let frames = self.capacity() * self.plan.config.output.every_nth_step as usize;
+        [touched.len() * size_of::<f32>() + size_of::<Seats>() / LANES, published / frames]
+    }
+
     /// How many characters' history the latest step reset.
     #[cfg(feature = "cli")]
     pub(crate) fn resets_in_last_step(&self) -> u64 {
@@ -135,31 +148,42 @@ impl Crowd {
         let published = number.is_multiple_of(self.plan.config.output.every_nth_step.into());
         let output = published.then(|| self.publisher.open());
         let (isa, frame) = (self.simd.1, self.clock.frames);
-        let step = Step { plan: &self.plan, isa, number, frame, time, after_gap, output };
+        self.touched.clear();
+        // A small crowd stays in the cache.
+        if !small {
+            list_touched(&self.plan, number, &mut self.touched);
+        }
+        let step = Step {
+            plan: &self.plan,
+            isa,
+            number,
+            frame,
+            time,
+            after_gap,
+            touched: &self.touched,
+            output: output.as_ref(),
+        };
 
         let scratch = &self.scratch;
-        let run = |detail: Detail, seats: &mut Seats, columns: &mut [Column]| {
+        let run = |detail: Detail, blocks: &mut [Seats], columns: &mut [Column]| {
             let thread = rayon::current_thread_index().unwrap_or(0) % scratch.len();
-            step.run(detail, seats, columns, &mut lock(&scratch[thread]));
+            step.run_blocks(detail, blocks, columns, &mut lock(&scratch[thread]));
         };
-        let [full, pose_only, asleep] =
-            self.roster.tiers.each_mut().map(|tier| tier.seats.as_chunks_mut().0);
-        let (stride, columns) = (self.blocks.stride, self.blocks.columns_mut());
-        let stateless = [(Detail::PoseOnly, pose_only), (Detail::Asleep, asleep)];
-        if small {
-            let blocks = full.iter_mut().zip(columns.chunks_mut(stride));
-            blocks.for_each(|(seats, columns)| run(Detail::Full, seats, columns));
-            for (detail, blocks) in stateless {
-                blocks.iter_mut().for_each(|seats| run(detail, seats, &mut []));
-            }
-        } else {
-            (full.par_iter_mut().zip(columns.par_chunks_mut(stride)))
-                .with_min_len(BLOCKS_PER_TASK)
-                .with_max_len(4 * BLOCKS_PER_TASK)
-                .for_each(|(seats, columns)| run(Detail::Full, seats, columns));
-            for (detail, blocks) in stateless {
-                let blocks = blocks.par_iter_mut().with_min_len(BLOCKS_PER_TASK);
-                blocks.for_each(|seats| run(detail, seats, &mut []));
+        for (tier, detail) in self.roster.tiers.iter_mut().zip(DETAILS) {
+            let blocks = tier.seats.as_chunks_mut().0;
+            let stride = if detail == Detail::Full { self.blocks.stride } else { 0 };
+            let columns = &mut self.blocks.columns_mut()[..blocks.len() * stride];
+            // Long tasks keep the lookahead running, and several for each thread keep them even.
+            let per_task = (blocks.len() / (TASKS_PER_THREAD * scratch.len()))
+                .clamp(BLOCKS_PER_TASK, 8 * BLOCKS_PER_TASK);
+            if small || blocks.len() <= per_task {
+                run(detail, blocks, columns);
+            } else if stride == 0 {
+                blocks.par_chunks_mut(per_task).for_each(|blocks| run(detail, blocks, &mut []));
+            } else {
+                let tasks =
+                    blocks.par_chunks_mut(per_task).zip(columns.par_chunks_mut(per_task * stride));
+                tasks.with_max_len(1).for_each(|(blocks, columns)| run(detail, blocks, columns));
             }
         }
 

@@ -46,8 +46,12 @@ impl Table {
     }
 
     #[inline]
-    pub fn row(&self, index: usize) -> &[Column] {
-        &self.values[index * self.targets.len()..][..self.targets.len()]
+    pub fn rows(&self, indices: &[usize; LANES]) -> [&[Column]; LANES] {
+        let mut rows = [&self.values[..0]; LANES];
+        for (row, index) in rows.iter_mut().zip(indices) {
+            *row = &self.values[index * self.targets.len()..][..self.targets.len()];
+        }
+        rows
     }
 }
 

@@ -31,6 +31,12 @@ impl Delay {
         self.start + self.len
     }
 
+    /// The entries that step number `step` reads or writes, unless history restarts.
+    pub fn entries_used(&self, step: u64) -> impl Iterator<Item = usize> {
+        let Self { start, len, .. } = *self;
+        (len.saturating_sub(2)..len).map(move |age| start + ring_slot(step, age + 1, len))
+    }
+
     pub(super) fn is_zero(&self) -> bool {
         self.len == 0
     }

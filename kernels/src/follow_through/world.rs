@@ -75,7 +75,7 @@ impl WorldSolve<'_> {
 /// Aiming at the bare target would flip a chain that moves toward its own tip.
 #[inline(always)]
 pub(crate) fn aim<S: Simd>(segment: Vec3<S>, lag: Vec3<S>) -> Vec3<S> {
-    let to_target = segment + lag;
-    let shortfall = 1.0 - to_target.dot(segment) / segment.length_squared().max(TINY);
-    to_target + segment * shortfall.max(0.0)
+    // The division does not wait for the lag, which comes from the segment before.
+    let shortfall = lag.dot(segment) * (-1.0 / segment.length_squared().max(TINY));
+    (segment + lag) + segment * shortfall.max(0.0)
 }

@@ -49,16 +49,12 @@ pub(crate) trait Simd: Copy {
     /// Stores past the cache where the CPU can.
     ///
     /// # Safety
-    /// [`Simd::finish_streaming`] must run before anything else touches `target`.
+    /// [`finish_streaming`](crate::memory::finish_streaming) must run before anything else touches `target`.
     #[allow(unsafe_code)]
     #[inline(always)]
     unsafe fn stream(self, values: Self::Floats, target: &mut Column) {
         target.0 = self.to_array(values);
     }
-
-    /// Orders earlier streaming stores before every later store.
-    #[inline(always)]
-    fn finish_streaming(self) {}
 
     #[inline(always)]
     fn splat(self, value: f32) -> F32<Self> {

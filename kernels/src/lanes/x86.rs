@@ -67,12 +67,6 @@ macro_rules! common_operations {
         fn unpack(self, bits: u16) -> Self::Bools {
             mask32x16::from_bitmask(self, bits.into())
         }
-
-        #[inline(always)]
-        fn finish_streaming(self) {
-            // SAFETY: every x86-64 CPU has SSE.
-            unsafe { _mm_sfence() }
-        }
     };
 }
 

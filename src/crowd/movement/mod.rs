@@ -135,6 +135,39 @@ impl Body {
 }
 
 impl Character {
+    /// Whether nothing but its base clip moves it, as is so for most of a crowd.
+    #[inline(always)]
+    pub(in crate::crowd) fn is_plain(&self, plan: &Plan) -> bool {
+        let Body { sliding, wanted, heading, .. } = &self.body;
+        self.controls.is_none()
+            && self.playback.fading.is_empty()
+            && plan.ground.is_none()
+            && !sliding
+            && wanted.is_none()
+            && heading.is_none()
+    }
+
+    /// The first half of [`Character::advance`], for one that is plain.
+    #[inline(always)]
+    pub(in crate::crowd) fn play_plainly(&mut self, plan: &Plan) -> Stride {
+        let mut stride = self.playback.cursor.advance(plan.seconds, &plan.rig);
+        stride.travel =
+            stride.travel.scaled(f64::from(self.scale) * plan.config.root_motion.translation_scale);
+        self.pending.cut |= stride.crossed_cut;
+        stride
+    }
+
+    /// The second half.
+    #[inline(always)]
+    pub(in crate::crowd) fn follow_plainly(&mut self, travel: Planar, plan: &Plan) {
+        let velocity =
+            self.root.rotation * travel.position() * plan.config.simulation.fixed_rate_hz;
+        (self.body.velocity, self.body.pushed, self.body.rose) =
+            (velocity, false, velocity.y > 0.0);
+        self.root.position += velocity * plan.seconds;
+        self.root.rotation = renormalised(travel.turned(self.root.rotation));
+    }
+
     /// Plays one step of its clips, and moves the root to where it would be at `time` with nothing
     /// in its way. The stride's travel is the animation's, in metres.
     #[inline]
@@ -191,15 +224,20 @@ impl Character {
         let turned = match body.heading {
             Some(heading) if !exclusive => turn_toward(root.rotation, heading, plan.movement.turn),
             None if !exclusive && body.wanted.is_some() => return,
-            _ => root.rotation * travel.rotation(),
+            _ => travel.turned(root.rotation),
         };
-        // One Newton step is enough to stop a product of unit quaternions from drifting.
-        root.rotation = turned * (1.5 - 0.5 * turned.length_squared());
+        root.rotation = renormalised(turned);
         if exclusive {
             // A montage that turns the character must not be undone when it ends.
             body.heading = None;
         }
     }
+}
+
+/// One Newton step is enough to stop a product of unit quaternions from drifting.
+#[inline(always)]
+fn renormalised(rotation: DQuat) -> DQuat {
+    rotation * (1.5 - 0.5 * rotation.length_squared())
 }
 
 /// Turns by no more than the angle whose half has that sine and cosine.

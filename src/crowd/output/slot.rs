@@ -3,6 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use afterswing_kernels::memory::prefetch;
+
 use super::{CHANNELS, Event, Frame, Schema};
 use crate::settings::Channel;
 
@@ -73,6 +75,15 @@ impl<'a> RowWriter<'a> {
             (range.start, range.len() / rows)
         });
         Self { body: body.as_mut_ptr(), channels, rows, borrow: PhantomData }
+    }
+
+    /// Asks for the start of a row in each channel. Streaming a pose needs none of its lines, but
+    /// does need its page to be looked up.
+    #[inline]
+    pub fn prefetch(&self, row: usize) {
+        for &(offset, len) in self.channels.iter().filter(|(_, len)| *len > 0) {
+            prefetch(self.body.addr() + offset + row * len);
+        }
     }
 
     /// One row of a channel. It is empty if the channel is not published.

@@ -18,6 +18,7 @@ impl Step<'_> {
         state: &mut State,
         scratch: &mut Scratch,
     ) -> Outcome {
+        scratch.ahead.pause(self.touched);
         Discontinuity {
             thresholds: &self.plan.thresholds,
             breaks: lanes.breaks,
@@ -46,6 +47,7 @@ impl Step<'_> {
             Frame::World => &mut *state.world_motions,
         };
         for (region, (&[base, tip], motion)) in plan.ends.iter().zip(motions).enumerate() {
+            scratch.ahead.pause(self.touched);
             scratch.continuations[region] = Smoothing {
                 filters: &plan.filters,
                 frame: plan.frame,
@@ -76,6 +78,7 @@ impl Step<'_> {
         state: &mut State,
         scratch: &mut Scratch,
     ) {
+        scratch.ahead.pause(self.touched);
         let (outcome, root) = (lanes.outcome, &scratch.root);
         if let Some(limits) = &self.plan.actor {
             lanes.non_finite |= Actor {
@@ -130,6 +133,7 @@ impl Step<'_> {
             Frame::World => &*state.world_motions,
         };
         for (region, ends) in regions.ends.iter().enumerate() {
+            scratch.ahead.pause(self.touched);
             scratch.entered[region] = Analyser {
                 limits: &plan.limits,
                 weights: &plan.weights,

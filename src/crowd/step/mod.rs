@@ -4,6 +4,7 @@ mod analysis;
 mod events;
 mod inputs;
 mod layers;
+mod lookahead;
 mod modules;
 mod publish;
 mod quarantine;
@@ -15,9 +16,11 @@ mod stopwatch;
 mod warp;
 
 use afterswing_kernels::discontinuity::{Breaks, Outcome};
+use afterswing_kernels::memory::finish_streaming;
 use afterswing_kernels::phase::Boundaries;
 use afterswing_kernels::{Column, Isa, LANES, LaneSet};
 
+pub(super) use lookahead::list_touched;
 pub(super) use scratch::Scratch;
 use stopwatch::Stage;
 pub(super) use stopwatch::Stopwatch;
@@ -41,8 +44,10 @@ pub(super) struct Step<'a> {
     pub time: f64,
     /// Whether the frame before this step was too long to be continuous.
     pub after_gap: bool,
+    /// The columns of a block's state that it touches.
+    pub touched: &'a [u32],
     /// Where rows go, if this step is published.
-    pub output: Option<(RowWriter<'a>, &'a Selection)>,
+    pub output: Option<&'a (RowWriter<'a>, &'a Selection)>,
 }
 
 /// What the stages have found out about a block's lanes.
@@ -81,8 +86,25 @@ impl Lanes {
 }
 
 impl Step<'_> {
-    /// The order of a step. `columns` is the block's state, which only full detail has.
-    pub fn run(
+    /// Runs blocks that lie end to end. `columns` is their state, which only full detail has.
+    pub fn run_blocks(
+        &self,
+        detail: Detail,
+        blocks: &mut [Seats],
+        columns: &mut [Column],
+        scratch: &mut Scratch,
+    ) {
+        let step =
+            Step { touched: if detail == Detail::Full { self.touched } else { &[] }, ..*self };
+        let stride = columns.len() / blocks.len().max(1);
+        for (index, seats) in blocks.iter_mut().enumerate() {
+            step.run(detail, seats, &mut columns[index * stride..][..stride], scratch);
+        }
+        finish_streaming();
+    }
+
+    /// The order of a step.
+    fn run(
         &self,
         detail: Detail,
         seats: &mut Seats,
@@ -93,6 +115,7 @@ impl Step<'_> {
             return;
         }
         scratch.stopwatch.start();
+        scratch.ahead.aim(seats, columns, self.touched);
         let mut lanes = self.move_roots(detail, seats, scratch);
         scratch.stopwatch.lap(Stage::Input);
         self.sample(detail, seats, &lanes, scratch);

@@ -26,9 +26,10 @@ impl Step<'_> {
         state: &mut State,
         scratch: &mut Scratch,
     ) {
-        let Scratch { root, pose, spare: kept, changes, responses, .. } = scratch;
+        let Scratch { root, pose, spare: kept, changes, responses, ahead, .. } = scratch;
         for (spring, warmth) in self.plan.springs.iter().zip(&mut *state.warmths) {
             let (links, followers) = (&spring.links, &spring.followers);
+            ahead.pause(self.touched);
             Spring {
                 links,
                 tuning: &spring.tuning,
@@ -65,6 +66,7 @@ impl Step<'_> {
                 Frame::World => &mut *state.world_directions,
                 Frame::Model => &mut *state.model_directions,
             };
+            scratch.ahead.pause(self.touched);
             Gain {
                 links: &chain.links,
                 frame: chain.frame,
@@ -82,10 +84,12 @@ impl Step<'_> {
             }
             .run(self.isa);
             lanes.outcome.pose_cut |= strength.cut;
+            scratch.ahead.pause(self.touched);
             let bent = self.solve(chain, &strength, state, scratch);
             if let Some(gauge) = state.gauges.get_mut(index) {
                 *gauge = Gauge::new(&scratch.changes[chain.links.len() - 1], &strength, bent);
             }
+            scratch.ahead.pause(self.touched);
             let (links, followers) = (&chain.links, &chain.followers);
             lanes.non_finite |=
                 Apply { links, followers, changes: &scratch.changes, pose: &mut scratch.pose }

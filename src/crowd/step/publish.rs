@@ -57,8 +57,21 @@ impl Step<'_> {
             // SAFETY: as in `fill`. No two seats have one row, and the slices end with this call.
             #[allow(unsafe_code)]
             let row = |character: &Character| unsafe { writer.row(channel, character.id().row()) };
-            let rows = seats.each_ref().map(|seat| seat.as_ref().map(row));
-            Publish { columns, rows, streaming: selection.streaming }.run(self.isa);
+            let mut kernel = Publish { columns, rows: Default::default() };
+            kernel
+                .rows
+                .iter_mut()
+                .zip(&*seats)
+                .for_each(|(target, seat)| *target = seat.as_ref().map(row));
+            if selection.streaming {
+                // SAFETY: `run_blocks` fences, and until then only other rows are touched.
+                #[allow(unsafe_code)]
+                unsafe {
+                    kernel.run_streaming(self.isa)
+                };
+            } else {
+                kernel.run(self.isa);
+            }
         };
         if selection.pose {
             transpose(Channel::Pose, bytemuck::cast_slice(pose));

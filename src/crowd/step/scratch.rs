@@ -11,6 +11,7 @@ use afterswing_kernels::warp::WarpState;
 use afterswing_kernels::{Column, LANES, LaneSet, TransformColumn, Vec3Column};
 
 use super::Stopwatch;
+use super::lookahead::Lookahead;
 use crate::Event;
 use crate::crowd::output::Selection;
 use crate::crowd::plan::Plan;
@@ -39,6 +40,7 @@ impl Taps {
 }
 
 pub(in crate::crowd) struct Scratch {
+    pub(super) ahead: Lookahead,
     pub(super) root: RootStep,
     pub(super) taps: Taps,
     /// The passes that blend the block's layers.
@@ -84,6 +86,7 @@ impl Scratch {
         let longest = links.map(Vec::len).chain(pivots).max().unwrap_or(0);
         let frames = plan.config.follow_through.iter().map(|chain| chain.resolved().num_frames);
         Self {
+            ahead: Lookahead::default(),
             root: RootStep::default(),
             taps: Taps::default(),
             covers: Vec::with_capacity(2 * (MAX_FADING + 1)),

@@ -21,6 +21,7 @@ impl Step<'_> {
         lanes: &Lanes,
         scratch: &mut Scratch,
     ) {
+        scratch.ahead.pause(self.touched);
         let Scratch { taps, pose, spare, .. } = scratch;
         let supplied = || seats.each_ref().map(|seat| seat.as_ref()?.supplied_pose());
         if lanes.supplied == lanes.occupied {
@@ -40,6 +41,7 @@ impl Step<'_> {
 
     /// Returns the lanes whose pose is not finite.
     pub(super) fn to_model_space(&self, lanes: &Lanes, scratch: &mut Scratch) -> LaneSet {
+        scratch.ahead.pause(self.touched);
         let tracks = self.plan.rig.tracks();
         let whole = lanes.need_constants();
         let joints = if whole { &tracks.joints_without_constants } else { &tracks.joints };
@@ -49,11 +51,10 @@ impl Step<'_> {
     pub(super) fn sample_clips(&self, taps: &Taps, pose: &mut [TransformColumn]) {
         let Tracks { animated, per_clip, .. } = self.plan.rig.tracks();
         let (pose, share) = (bytemuck::cast_slice_mut(pose), &taps.share);
-        let earlier = &taps.earlier.map(|row| animated.row(row));
-        let later = &taps.later.map(|row| animated.row(row));
+        let (earlier, later) = (&animated.rows(&taps.earlier), &animated.rows(&taps.later));
         Sample { earlier, later, share, targets: &animated.targets, pose }.run(self.isa);
         if !per_clip.targets.is_empty() {
-            let rows = &taps.clips.map(|clip| per_clip.row(clip as usize));
+            let rows = &per_clip.rows(&taps.clips.map(|clip| clip as usize));
             Sample { earlier: rows, later: rows, share, targets: &per_clip.targets, pose }
                 .run(self.isa);
         }

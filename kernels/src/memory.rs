@@ -1,0 +1,55 @@
+//! Moving memory without computing on it.
+
+use crate::lanes::{Column, Isa, Simd, dispatch};
+
+/// Asks for the cache line at an address, without waiting for it. Any address will do.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Orders this thread's streaming stores before every later store.
+#[inline]
+pub fn finish_streaming() {
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: every x86-64 CPU has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_sfence()
+    };
+}
+
+/// A step's traffic with none of its work, which shows what memory alone costs.
+pub struct Traffic<'a> {
+    /// Each is read and written.
+    pub state: &'a mut [Column],
+    /// Each is written past the cache.
+    pub output: &'a mut [Column],
+}
+
+impl Traffic<'_> {
+    /// Runs the kernel.
+    pub fn run(self, isa: Isa) {
+        dispatch!(isa, |simd| {
+            for column in self.state {
+                column.store(column.load(simd) + 1.0);
+            }
+            for column in self.output {
+                // SAFETY: each is written once, and the fence below ends the borrow.
+                #[allow(unsafe_code)]
+                unsafe {
+                    simd.stream(simd.broadcast(1.0), column)
+                };
+            }
+            finish_streaming();
+        });
+    }
+}
