@@ -2,6 +2,9 @@
 
 use crate::lanes::{Column, Isa, LANES, Simd, dispatch};
 
+/// The lines of each row that are streamed together, where they are staged first.
+const BATCH: usize = 4;
+
 /// Writes each lane of `columns` to that character's row.
 pub struct Publish<'a, 'rows> {
     /// What to write.
@@ -34,12 +37,15 @@ impl Publish<'_, '_> {
     fn store<S: Simd>(&mut self, simd: S) {
         let (groups, rest) = self.columns.as_chunks::<LANES>();
         for (group, columns) in groups.iter().enumerate() {
-            let values = transposed(simd, columns);
-            for (row, &values) in self.rows.iter_mut().zip(&values) {
-                if let Some(row) = row {
-                    row.as_chunks_mut::<LANES>().0[group] = simd.to_array(values);
-                }
-            }
+            simd.transpose(
+                columns,
+                #[inline(always)]
+                |lane, values| {
+                    if let Some(row) = &mut self.rows[lane] {
+                        row.as_chunks_mut::<LANES>().0[group] = simd.to_array(values);
+                    }
+                },
+            );
         }
         for (lane, row) in self.rows.iter_mut().enumerate() {
             let Some(row) = row else { continue };
@@ -49,7 +55,6 @@ impl Publish<'_, '_> {
         }
     }
 
-    #[allow(unsafe_code)]
     #[inline(always)]
     fn stream<S: Simd>(&mut self, simd: S) {
         let mut lines: [&mut [Column]; LANES] = Default::default();
@@ -58,13 +63,53 @@ impl Publish<'_, '_> {
                 *lines = bytemuck::cast_slice_mut(row);
             }
         }
-        for (group, columns) in self.columns.as_chunks::<LANES>().0.iter().enumerate() {
-            let values = transposed(simd, columns);
-            for lane in 0..LANES {
-                if let Some(line) = lines[lane].get_mut(group) {
+        let groups = self.columns.as_chunks::<LANES>().0;
+        if S::HOLDS_A_TILE {
+            stream_directly(simd, groups, lines);
+        } else {
+            stream_in_batches(simd, groups, lines);
+        }
+    }
+}
+
+#[allow(unsafe_code)]
+#[inline(always)]
+fn stream_directly<S: Simd>(simd: S, groups: &[[Column; LANES]], rows: [&mut [Column]; LANES]) {
+    for (group, columns) in groups.iter().enumerate() {
+        simd.transpose(
+            columns,
+            #[inline(always)]
+            |lane, values| {
+                if let Some(line) = rows[lane].get_mut(group) {
                     // SAFETY: each line is written once, and the caller of `run_streaming` fences.
-                    unsafe { simd.stream(values[lane], line) };
+                    unsafe { simd.stream(values, line) };
                 }
+            },
+        );
+    }
+}
+
+/// On Zen 3, loads among scattered streaming stores stall, and would make this six times as slow.
+#[allow(unsafe_code)]
+#[inline(always)]
+fn stream_in_batches<S: Simd>(
+    simd: S,
+    groups: &[[Column; LANES]],
+    mut rows: [&mut [Column]; LANES],
+) {
+    let mut staged = [[Column::default(); BATCH]; LANES];
+    for (batch, groups) in groups.chunks(BATCH).enumerate() {
+        for (group, columns) in groups.iter().enumerate() {
+            simd.transpose(
+                columns,
+                #[inline(always)]
+                |lane, values| staged[lane][group].0 = simd.to_array(values),
+            );
+        }
+        for (row, staged) in rows.iter_mut().zip(&staged) {
+            for (line, values) in row.iter_mut().skip(batch * BATCH).zip(staged) {
+                // SAFETY: as above.
+                unsafe { simd.stream(simd.read(&values.0), line) };
             }
         }
     }
@@ -72,13 +117,4 @@ impl Publish<'_, '_> {
 
 fn is_whole_lines(row: &[f32]) -> bool {
     bytemuck::try_cast_slice::<f32, Column>(row).is_ok()
-}
-
-#[inline(always)]
-fn transposed<S: Simd>(simd: S, columns: &[Column; LANES]) -> [S::Floats; LANES] {
-    let mut values = [simd.broadcast(0.0); LANES];
-    for (value, column) in values.iter_mut().zip(columns) {
-        *value = column.load(simd).raw;
-    }
-    simd.transpose(values)
 }

@@ -1,6 +1,10 @@
 //! Samples each lane's own clip: blends two rows, then transposes them into columns.
 
 use crate::lanes::{Column, F32, Isa, LANES, Simd, dispatch};
+use crate::memory::prefetch;
+
+/// How many groups early a row is asked for. The CPU cannot follow 32 rows at once by itself.
+const AHEAD: usize = 2;
 
 /// Blends two stored rows per lane into the local pose.
 ///
@@ -32,17 +36,22 @@ impl Sample<'_> {
             (from[lane], to[lane]) =
                 (&from[lane][..self.targets.len()], &to[lane][..self.targets.len()]);
         }
+        let mut rows = [Column::default(); LANES];
         for (group, targets) in self.targets.iter().enumerate() {
-            let mut rows = [simd.broadcast(0.0); LANES];
             for (lane, row) in rows.iter_mut().enumerate() {
+                prefetch(from[lane].as_ptr().wrapping_add(group + AHEAD).addr());
+                prefetch(to[lane].as_ptr().wrapping_add(group + AHEAD).addr());
                 let earlier = from[lane][group].load(simd);
                 let later = to[lane][group].load(simd);
-                *row = earlier.lerp(later, self.share.0[lane]).raw;
+                row.store(earlier.lerp(later, self.share.0[lane]));
             }
-            let columns = simd.transpose(rows);
-            for value in 0..LANES {
-                self.pose[usize::from(targets[value])].store(F32 { simd, raw: columns[value] });
-            }
+            simd.transpose(
+                &rows,
+                #[inline(always)]
+                |value, raw| {
+                    self.pose[usize::from(targets[value])].store(F32 { simd, raw });
+                },
+            );
         }
     }
 }
@@ -65,13 +74,15 @@ impl Gather<'_> {
     fn gather<S: Simd>(self, simd: S) {
         let (groups, rest) = self.columns.as_chunks_mut::<LANES>();
         for (group, columns) in groups.iter_mut().enumerate() {
-            let mut rows = [simd.broadcast(0.0); LANES];
+            let mut rows = [Column::default(); LANES];
             for (row, source) in rows.iter_mut().zip(self.rows) {
-                *row = Column(source.as_chunks().0[group]).load(simd).raw;
+                row.0 = source.as_chunks().0[group];
             }
-            for (column, raw) in columns.iter_mut().zip(simd.transpose(rows)) {
-                column.store(F32 { simd, raw });
-            }
+            simd.transpose(
+                &rows,
+                #[inline(always)]
+                |value, raw| columns[value].store(F32 { simd, raw }),
+            );
         }
         for (lane, source) in self.rows.iter().enumerate() {
             for (column, &value) in rest.iter_mut().zip(source.as_chunks::<LANES>().1) {

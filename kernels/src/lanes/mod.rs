@@ -31,6 +31,9 @@ pub(crate) trait Simd: Copy {
         + BitOr<Output = Self::Bools>
         + Not<Output = Self::Bools>;
 
+    /// Whether the registers hold sixteen columns at once.
+    const HOLDS_A_TILE: bool = false;
+
     /// Runs `work` with this instruction set enabled. It reaches only what is inlined into it.
     fn enable<R>(self, work: impl FnOnce() -> R) -> R;
 
@@ -44,7 +47,10 @@ pub(crate) trait Simd: Copy {
     fn choose(self, mask: Self::Bools, yes: Self::Floats, no: Self::Floats) -> Self::Floats;
     fn pack(self, mask: Self::Bools) -> u16;
     fn unpack(self, bits: u16) -> Self::Bools;
-    fn transpose(self, rows: [Self::Floats; LANES]) -> [Self::Floats; LANES];
+
+    /// Calls `take` with each lane's number and its values across `columns`. Handing them over one
+    /// by one spares a back end with few registers from holding all sixteen.
+    fn transpose(self, columns: &[Column; LANES], take: impl FnMut(usize, Self::Floats));
 
     /// Stores past the cache where the CPU can.
     ///

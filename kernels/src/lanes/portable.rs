@@ -1,9 +1,9 @@
 //! The back end for every target, through `wide`.
 
-use bytemuck::cast;
+use bytemuck::{cast, cast_ref};
 use wide::{f32x4, f32x16, u32x16};
 
-use super::{LANES, Simd};
+use super::{Column, LANES, Simd};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Portable;
@@ -70,17 +70,19 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn transpose(self, rows: [f32x16; LANES]) -> [f32x16; LANES] {
-        let rows: [[[f32x4; 4]; 4]; 4] = cast(rows);
-        let mut columns = rows;
-        for (down, [a, b, c, d]) in rows.iter().enumerate() {
-            for across in 0..4 {
-                let tile = f32x4::transpose([a[across], b[across], c[across], d[across]]);
-                for (column, quarter) in columns[across].iter_mut().zip(tile) {
-                    column[down] = quarter;
+    fn transpose(self, columns: &[Column; LANES], mut take: impl FnMut(usize, f32x16)) {
+        let quads: &[[[f32x4; 4]; 4]; 4] = cast_ref(columns);
+        for quad in 0..4 {
+            let mut rows = [[f32x4::ZERO; 4]; 4];
+            for (quarter, [a, b, c, d]) in quads.iter().enumerate() {
+                let tile = f32x4::transpose([a[quad], b[quad], c[quad], d[quad]]);
+                for (row, values) in rows.iter_mut().zip(tile) {
+                    row[quarter] = values;
                 }
             }
+            for (row, &values) in rows.iter().enumerate() {
+                take(4 * quad + row, cast(values));
+            }
         }
-        cast(columns)
     }
 }

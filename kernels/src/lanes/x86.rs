@@ -73,10 +73,19 @@ macro_rules! common_operations {
 impl super::Simd for Avx512 {
     common_operations!();
 
+    const HOLDS_A_TILE: bool = true;
+
     #[inline(always)]
-    fn transpose(self, rows: [Self::Floats; LANES]) -> [Self::Floats; LANES] {
-        // Each perfect shuffle moves one bit of the row number into the column number.
-        riffle(riffle(riffle(riffle(rows))))
+    fn transpose(self, columns: &[Column; LANES], mut take: impl FnMut(usize, Self::Floats)) {
+        let mut values = [self.broadcast(0.0); LANES];
+        for (value, column) in values.iter_mut().zip(columns) {
+            *value = self.read(&column.0);
+        }
+        // Each perfect shuffle moves one bit of the column's number into the lane's.
+        let rows = riffle(riffle(riffle(riffle(values))));
+        for (lane, &row) in rows.iter().enumerate() {
+            take(lane, row);
+        }
     }
 
     #[inline(always)]
@@ -99,23 +108,17 @@ impl super::Simd for Avx2 {
     common_operations!();
 
     #[inline(always)]
-    fn transpose(self, rows: [Self::Floats; LANES]) -> [Self::Floats; LANES] {
-        let zero: __m256 = self.splat_f32x8(0.0).into();
-        let mut tiles = [[[zero; 8]; 2]; 2];
-        for row in 0..LANES {
-            let (left, right) = rows[row].split();
-            tiles[0][row / 8][row % 8] = left.into();
-            tiles[1][row / 8][row % 8] = right.into();
-        }
-        let mut columns = rows;
-        for (across, [top, bottom]) in tiles.into_iter().enumerate() {
-            let (top, bottom) = (transpose_tile(self, top), transpose_tile(self, bottom));
-            for column in 0..8 {
-                columns[8 * across + column] =
-                    self.combine_f32x8(top[column].simd_into(self), bottom[column].simd_into(self));
+    fn transpose(self, columns: &[Column; LANES], mut take: impl FnMut(usize, Self::Floats)) {
+        let halves = columns.as_chunks().0;
+        for quad in 0..LANES / 4 {
+            let (low, high) =
+                (four_rows(self, &halves[0], quad), four_rows(self, &halves[1], quad));
+            for row in 0..4 {
+                let values =
+                    self.combine_f32x8(low[row].simd_into(self), high[row].simd_into(self));
+                take(4 * quad + row, values);
             }
         }
-        columns
     }
 
     #[inline(always)]
@@ -130,22 +133,24 @@ impl super::Simd for Avx2 {
     }
 }
 
+// Lanes `4 × quad` onward of eight columns. Loading by halves does the shuffle that would have to
+// cross a register's middle.
 fearless_simd::kernel!(
     #[inline(always)]
-    fn transpose_tile(_simd: Avx2, rows: [__m256; 8]) -> [__m256; 8] {
-        let (mut pairs, mut quads, mut columns) = (rows, rows, rows);
-        for row in [0, 2, 4, 6] {
-            pairs[row] = _mm256_unpacklo_ps(rows[row], rows[row + 1]);
-            pairs[row + 1] = _mm256_unpackhi_ps(rows[row], rows[row + 1]);
+    fn four_rows(_simd: Avx2, columns: &[Column; 8], quad: usize) -> [__m256; 4] {
+        let quads: &[[__m128; 4]; 8] = bytemuck::cast_ref(columns);
+        let mut joined = [_mm256_setzero_ps(); 4];
+        for column in 0..4 {
+            joined[column] = _mm256_set_m128(quads[column + 4][quad], quads[column][quad]);
         }
-        for (from, to) in [(0, 0), (1, 2), (4, 4), (5, 6)] {
-            quads[to] = _mm256_shuffle_ps::<0x44>(pairs[from], pairs[from + 2]);
-            quads[to + 1] = _mm256_shuffle_ps::<0xEE>(pairs[from], pairs[from + 2]);
-        }
-        for row in 0..4 {
-            columns[row] = _mm256_permute2f128_ps::<0x20>(quads[row], quads[row + 4]);
-            columns[row + 4] = _mm256_permute2f128_ps::<0x31>(quads[row], quads[row + 4]);
-        }
-        columns
+        let [a, b, c, d] = joined;
+        let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+        let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+        [
+            _mm256_shuffle_ps::<0x44>(ab_low, cd_low),
+            _mm256_shuffle_ps::<0xEE>(ab_low, cd_low),
+            _mm256_shuffle_ps::<0x44>(ab_high, cd_high),
+            _mm256_shuffle_ps::<0xEE>(ab_high, cd_high),
+        ]
     }
 );
