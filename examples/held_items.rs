@@ -3,7 +3,9 @@
 //! With a folder as its argument, it records the first twelve instead.
 
 use afterswing::settings::Config;
-use afterswing::{Clip, Crowd, Play, Recorder, Request, Result, Rig, Root, Spawn, scene};
+use afterswing::{
+    Clip, Crowd, Play, PresentationRequest, Recorder, Result, Rig, Root, Spawn, scene,
+};
 
 /// The standard creature, with a still pose for each way of holding something.
 fn rig() -> Result<Rig> {
@@ -53,7 +55,7 @@ fn main() -> Result<()> {
                 0 => {
                     waves += u32::from(matches!(
                         crowd.play_presentation(id, "Action.Wave")?,
-                        Request::Started(_)
+                        PresentationRequest::Started(_)
                     ))
                 }
                 1 => crowd.add_tag(id, "State.Guarding")?,

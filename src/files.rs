@@ -106,8 +106,15 @@ impl Pending {
     /// It must have been synced.
     pub fn commit(self) -> Result<()> {
         drop(self.writer);
-        self.draft.persist(&self.path).at(&self.path)
+        rename_over(self.draft, &self.path)
     }
+}
+
+/// The library's own rename cannot replace a file that is open on Windows.
+pub(crate) fn rename_over(mut draft: TempPath, path: &Path) -> Result<()> {
+    std::fs::rename(&draft, path).at(path)?;
+    draft.disable_cleanup(true);
+    Ok(())
 }
 
 /// Replaces `path` in one rename, once `fill` has succeeded.

@@ -44,6 +44,7 @@ mod feed;
 mod files;
 #[cfg(feature = "import")]
 mod formats;
+mod id;
 mod manifest;
 mod math;
 mod memory;
@@ -59,15 +60,16 @@ mod trajectories;
 
 pub use bake::{BakeOptions, Baked, bake};
 pub use crowd::{
-    ActionMark, Advance, CharacterId, Crowd, Detail, Event, Finish, Flags, Frame, Ground,
-    HeightField, MontagePosition, Move, Movement, MovementState, Owner, Phase, Plane, Play,
-    Presentation, Property, Proxy, Request, Schema, Simd, Source, SourceId, Spawn, TagLookup,
-    TagSource, Teleport, Warp,
+    ActionMark, Advance, Crowd, Detail, Event, Finish, Flags, Frame, Ground, HeightField,
+    MontagePosition, Move, Movement, MovementState, Overlay, Owner, Phase, Plane, Play,
+    Presentation, PresentationRequest, Property, Proxy, Schema, Simd, Source, SourceId, Spawn,
+    TagLookup, TagSource, Teleport, Warp,
 };
 pub use error::{Error, Result};
-pub use feed::{FeedFrame, FeedReader, FeedView, Shared, WriterState};
+pub use feed::{FeedFrame, FeedReader, FeedSlice, FeedView, WriterState};
 #[cfg(feature = "import")]
 pub use formats::{Asset, Axis, ImportOptions, Unit, Up};
+pub use id::CharacterId;
 pub use recording::{Recorder, Recording};
 pub use rig::{Clip, Joint, MAX_JOINTS, Rig, Root, Skeleton, Transform};
 #[cfg(feature = "import")]

@@ -178,3 +178,60 @@ fn invalid_timing_is_refused_by_name() {
         assert_fails(config.and_then(|it| Crowd::new(&held_arms(), &it, 1)), &words);
     }
 }
+
+#[test]
+fn an_authored_cycle_teaches_no_tempo_and_starts_again_at_a_mark() {
+    let strike_after = |authored_cycles: usize| {
+        let mut puppet = striker("");
+        for value in [1.0, 2.0, 3.0, 0.0].repeat(authored_cycles) {
+            puppet.crowd.set_authored_stage(puppet.id, "right", Some(value), 1.0).unwrap();
+            puppet.step();
+            assert!(puppet.crowd.phase(puppet.id, "right").unwrap().authored);
+        }
+        puppet.crowd.set_authored_stage(puppet.id, "right", None, 1.0).unwrap();
+        let mut phases = Vec::new();
+        puppet.perform(3.0, |puppet, time| {
+            puppet.swing(1, STRIKE, time);
+            let phase = puppet.crowd.phase(puppet.id, "right").unwrap();
+            phases.push((phase.stage, phase.progress));
+        });
+        phases
+    };
+    assert_eq!(strike_after(5), strike_after(0));
+
+    let mut puppet = striker("");
+    puppet.crowd.set_authored_stage(puppet.id, "right", Some(2.0), 1.0).unwrap();
+    for _ in 0..2 {
+        puppet.crowd.mark_action(puppet.id, Start).unwrap();
+        puppet.walk([0.0; 3], 2);
+    }
+    assert_eq!(
+        (puppet.log.stages().as_str(), puppet.crowd.phase(puppet.id, "right").unwrap().cycle),
+        ("22", 2)
+    );
+}
+
+#[test]
+fn an_authored_curve_hands_back_to_detection_where_it_leaves_the_stages() {
+    let mut authored = Vec::new();
+    raise(
+        "authored_timing = [{ clip = 'up', region = 'right', curve = [[1, 2], [1, -1]] }]",
+        |crowd| {
+            authored.push(crowd.phase(crowd.ids().next().unwrap(), "right").unwrap().authored);
+        },
+    );
+    authored.dedup();
+    assert_eq!(authored, [false, true, false]);
+}
+
+#[test]
+fn the_starting_pose_lasts_the_minimum_duration_too() {
+    let twice: &Stroke =
+        &[(0.5, 0.0), (0.8, 120.0), (1.2, 0.0), (3.9, 0.0), (4.2, 120.0), (4.6, 0.0), (4.9, 120.0)];
+    let mut puppet =
+        striker("phase.minimum_phase_duration = 0.7; phase.time_basis = 'fixed_seconds'");
+    puppet.perform(7.0, |puppet, time| puppet.swing(1, twice, time));
+    let times = Vec::from_iter(puppet.log.of("Stage.").map(|entry| entry.time));
+    assert!(puppet.log.stages().contains("01") && times[0] < 0.65, "{:?}", puppet.log);
+    assert!(times.array_windows().all(|[a, b]| b - a > 0.69), "{times:?}");
+}

@@ -225,3 +225,87 @@ fn a_sleeper_stands_still_for_a_proxy_and_wakes_with_no_old_signal() {
     solo.crowd.set_detail(solo.id, Detail::Full).unwrap();
     assert_eq!(solo.run(3), 0);
 }
+
+#[test]
+fn a_pose_pushed_during_a_crossfade_is_analysed() {
+    use support::striker::*;
+    let mut puppet = striker("");
+    puppet.crowd.play(puppet.id, Play::clip(0)).unwrap();
+    puppet.crowd.play(puppet.id, Play::clip(0).fade(0.3)).unwrap();
+    puppet.perform(3.0, |puppet, time| puppet.swing(1, STRIKE, time));
+    assert_eq!(puppet.log.stages(), "123450");
+}
+
+#[test]
+fn substeps_do_not_hide_a_cut_in_a_pushed_pose() {
+    let mut config = chained(3, 8, |chain| chain.reset_history_on_pose_cut = false);
+    config.simulation.fixed_rate_hz = 120.0;
+    let mut puppet = Puppet::new(&strand(3, [0.0, 0.1, 0.0]), &config);
+    puppet.local[0].rotation = about(glam::Vec3::Y, 160.0);
+    puppet.crowd.set_local_pose(puppet.id, &puppet.local).unwrap();
+    let mut cuts = Vec::new();
+    let note = |crowd: &Crowd| {
+        cuts.push(crowd.frame().unwrap().flags()[0].contains(afterswing::Flags::POSE_CUT));
+        Ok(())
+    };
+    puppet.crowd.advance_with(1.0 / 30.0, note).unwrap();
+    assert_eq!(cuts, [true, false, false, false]);
+}
+
+#[test]
+fn a_twist_of_the_anchor_alone_cuts_its_chain() {
+    let mut puppet = Puppet::new(&strand(3, [0.0, 0.1, 0.0]), &chained(3, 8, |_| ()));
+    puppet.local[0].rotation = about(glam::Vec3::Y, 100.0);
+    assert!(puppet.step().contains(afterswing::Flags::POSE_CUT));
+}
+
+#[test]
+fn following_terrain_and_rounding_are_no_collision() {
+    let mut walker = walker::Walker::standing(
+        "signals.enable_motion_signals = true; signals.enable_speed_drop_signal = true",
+    );
+    let terrain = |moves: &mut [afterswing::Move]| {
+        moves[0].to = [0.0, 0.1 * moves[0].to[2], (moves[0].to[2] as f32).into()]
+    };
+    for speed in [6.1, 0.0] {
+        walker.crowd.set_velocity(walker.id, [0.0, 0.0, speed]).unwrap();
+        walker.run_against(0.5, Some(terrain));
+    }
+    assert_eq!(walker.log.count("Motion.SpeedDrop"), 1);
+}
+
+#[test]
+fn a_default_rule_follows_a_fall_as_it_quickens() {
+    let mut solo = Solo::grounded(
+        "signals.enable_motion_signals = true
+        follow_through = [{ name = 'tail', anchor_bone = 'Tail1', falloff_bone = 'Tail6' }]
+        response = [{ signal = 'Motion.Falling', module = 'tail' }]",
+    );
+    solo.teleport([0.0, 50.0, 0.0], 0.0, Teleport::ResetHistory);
+    solo.run(92);
+    assert!(solo.crowd.response(solo.id, "tail").unwrap() > 0.9);
+    let movement = solo.crowd.movement(solo.id).unwrap();
+    assert!(
+        movement.ground_height == Some(0.0) && (0.01..0.2).contains(&movement.ground_age),
+        "{movement:?}"
+    );
+}
+
+#[test]
+fn a_scale_that_would_overflow_a_skinning_matrix_is_quarantined() {
+    let config = configured(&["output.channels = ['flags', 'skinning']"]);
+    let mut puppet = Puppet::new(&strand(1, [0.0, 4.0, 0.0]), &config);
+    puppet.local[1].scale = 1e38;
+    assert!(puppet.step().contains(afterswing::Flags::NON_FINITE));
+    assert!(
+        puppet
+            .crowd
+            .frame()
+            .unwrap()
+            .skinning()
+            .as_flattened()
+            .as_flattened()
+            .iter()
+            .all(|it| it.is_finite())
+    );
+}

@@ -176,3 +176,17 @@ fn a_character_that_follows_its_clip_keeps_its_bits() {
         assert_eq!(plain.frame().unwrap().checksum(), warped.frame().unwrap().checksum());
     }
 }
+
+#[test]
+fn a_character_s_own_switch_wins_and_removing_the_warp_clears_its_angle() {
+    let mut puppet = body("enabled = false; distributed_alpha = 0; ik_bones = []");
+    assert!(!puppet.crowd.warp(puppet.id).unwrap().enabled);
+    puppet.crowd.set_warp_enabled(puppet.id, true).unwrap();
+    warp(&mut puppet, toward(90.0, 1.0), toward(0.0, 1.0));
+    assert_yaws(&puppet, [90.0; 6]);
+    puppet.crowd.set_warp_velocities(puppet.id, None).unwrap();
+    puppet.crowd.configure_warp(&WarpSettings::default()).unwrap();
+    let cleared = puppet.crowd.warp(puppet.id).unwrap();
+    assert_eq!((cleared.applied, cleared.enabled), (0.0, false));
+    assert_fails(puppet.crowd.reset_warp(puppet.id), &["no warp"]);
+}

@@ -90,7 +90,8 @@ impl ModelSpace<'_> {
                     rotation: local.rotation,
                 },
             };
-            checksum = checksum + (model.position.sum() + model.scale);
+            // Squaring also catches what is finite now, and would overflow in a later stage.
+            checksum = checksum + (model.position.length_squared() + model.scale * model.scale);
             self.pose[usize::from(joint.index)].store(model);
         }
         checksum.non_finite().lanes()

@@ -95,6 +95,8 @@ pub(super) struct Controls {
     pub authored: Vec<Option<(f64, f32)>>,
     pub montages: Montages,
     pub sources: Sources,
+    /// In place of `root_motion.translation_scale`.
+    pub translation_scale: Option<f64>,
     pub error: Option<VisibleError>,
     pub warp_velocities: Option<[[f32; 3]; 2]>,
     /// Where it was and how its clips went on, if it has moved ahead of the rest of its step.
@@ -165,6 +167,11 @@ impl Character {
         let base = self.supplied_pose().is_none().then_some(&self.playback.cursor);
         let overlay = self.held.as_ref().and_then(|it| it.layers.current.as_ref()?.cursor.as_ref());
         montage.or(base).into_iter().chain(overlay)
+    }
+
+    /// Whether its base clip shows at all, from under any montage.
+    pub fn shows_base(&self) -> bool {
+        self.controls.as_ref().is_none_or(|controls| !controls.montages.layers.is_opaque())
     }
 
     /// What frames and events call it.

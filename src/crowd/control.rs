@@ -61,7 +61,8 @@ impl Crowd {
                 let was_pushed =
                     character.controls.as_mut().and_then(|it| it.pose.take()).is_some();
                 let play = if was_pushed { play.fade(0.0) } else { *play };
-                character.pending.cut |= character.playback.play(&play, &rig);
+                character.pending.cut |=
+                    character.playback.play(&play, &rig) && character.shows_base();
                 Ok(())
             },
         )
@@ -167,7 +168,10 @@ impl Crowd {
         self.check_all(ids, poses.chunks(joints), SuppliedPose::check)?;
         let now = self.clock.now;
         for (&id, pose) in ids.iter().zip(poses.chunks(joints)) {
-            SuppliedPose::supply(&mut self.touch(id)?.controls_mut().pose, pose, now);
+            let character = self.touch(id)?;
+            // Its clips stand still from now on, so a crossfade would never end.
+            character.playback.fading.clear();
+            SuppliedPose::supply(&mut character.controls_mut().pose, pose, now);
             self.unstamped.push(id);
         }
         Ok(())

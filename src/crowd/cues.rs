@@ -72,6 +72,8 @@ pub struct Phase {
     pub cycle: u32,
     /// Whether it is in a cycle and leads its action group, or has none.
     pub dominant: bool,
+    /// Whether the stage comes from authored timing, and not from detection.
+    pub authored: bool,
     /// How hard it moves, 0 to 1.
     pub action_energy: f32,
     /// How hard it accelerates, 0 to 1.
@@ -207,6 +209,7 @@ impl Crowd {
             action_axis: [0.0; 3],
             cycle: 0,
             dominant: false,
+            authored: false,
             action_energy: 0.0,
             preparation_energy: 0.0,
             trend: 0.0,
@@ -220,7 +223,8 @@ impl Crowd {
             phase.stage =
                 Stage::decode(own.stage.0[lane].into()).map_or(Stage::StartingPose, |it| it.0);
             (phase.progress, phase.strength) = (own.progress.0[lane], own.strength.0[lane]);
-            phase.cycle = own.cycle.0[lane] as u32;
+            (phase.cycle, phase.authored) =
+                (own.cycle.0[lane] as u32, own.was_authored.0[lane] > 0.0);
             let axis = action_axis(
                 own.axis.lane(lane),
                 self.plan.regions.frame,

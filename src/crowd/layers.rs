@@ -52,6 +52,11 @@ impl Layers {
         current.chain(self.leaving.iter().map(move |it| (it, it.weight * (1.0 - progress))))
     }
 
+    /// Whether they leave nothing of the pose beneath, within their masks.
+    pub fn is_opaque(&self) -> bool {
+        self.shown().map(|(_, share)| share).sum::<f64>() > 1.0 - FAINT
+    }
+
     /// Crossfades from whatever shows now, to `layer` or to nothing.
     pub fn switch(&mut self, layer: Option<Layer>, seconds: f64) {
         let progress = self.progress();

@@ -6,7 +6,6 @@ mod control;
 mod cues;
 mod gauge;
 mod held;
-mod id;
 mod layers;
 mod movement;
 pub(crate) mod output;
@@ -29,8 +28,7 @@ use afterswing_kernels::{Isa, LANES};
 pub use character::{Detail, Spawn, Teleport};
 pub use clock::Advance;
 pub use cues::{ActionMark, Phase};
-pub use held::{Presentation, Property, Request, TagLookup, TagSource};
-pub use id::CharacterId;
+pub use held::{Overlay, Presentation, PresentationRequest, Property, TagLookup, TagSource};
 pub use movement::{
     Finish, Ground, HeightField, MontagePosition, Move, Movement, MovementState, Owner, Plane,
     Proxy, Source, SourceId,
@@ -42,7 +40,7 @@ pub use warp::Warp;
 
 use crate::error::require;
 use crate::settings::Config;
-use crate::{Error, Result, Rig, Root, Transform, memory};
+use crate::{CharacterId, Error, Result, Rig, Root, Transform, memory};
 use character::Character;
 use clock::Clock;
 use held::Bindings;

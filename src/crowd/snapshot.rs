@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::character::{Character, Controls};
 use super::clock::Clock;
 use super::control::checked_scale;
+use super::movement::check_translation_scale;
 use super::roster::Roster;
 use super::supplied::Place;
 use super::{CharacterId, Crowd, Detail, Event};
@@ -138,7 +139,11 @@ impl Crowd {
 
     /// Whether a step could run this character. A checksum shows only that nothing changed since.
     fn can_hold(&self, character: &Character) -> bool {
-        let moves = |it: &Controls| it.montages.is_sound(&self.plan) && it.sources.is_sound();
+        let moves = |it: &Controls| {
+            it.montages.is_sound(&self.plan)
+                && it.sources.is_sound()
+                && check_translation_scale(it.translation_scale).is_ok()
+        };
         character.playback.is_sound(self.rig())
             && character.body.is_sound()
             && character.controls.as_deref().is_none_or(moves)

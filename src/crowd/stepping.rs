@@ -38,7 +38,8 @@ impl Crowd {
 
     /// [`Crowd::advance_with`] for a caller with its own collision. Before each step's poses,
     /// `collide` gets every move that the crowd proposes, and may change where each ends. A move
-    /// that it changes counts as a reported collision. The ground, if there is one, comes after.
+    /// that it changes by over a millimetre across the ground counts as a reported collision. The
+    /// ground, if there is one, comes after.
     pub fn advance_against(
         &mut self,
         seconds: f64,

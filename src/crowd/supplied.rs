@@ -1,11 +1,11 @@
 //! Roots and poses that the caller supplies once a frame, and their value at a step's time.
 
 use afterswing_kernels::{Column, LANES};
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, DVec4};
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
-use crate::math::Planar;
+use crate::math::{Planar, widen_vector};
 use crate::settings::SimulationSettings;
 use crate::{Error, Result, Rig, Root, Transform};
 
@@ -201,10 +201,26 @@ impl SuppliedPose {
         self.times.latest = Some(now);
         let after_gap = |heard| settings.should_reset_for_pose_source_gap(heard, now);
         let gap = self.last_heard.is_some_and(after_gap);
-        if gap {
+        if gap || self.jumps(settings) {
             self.previous.copy_from_slice(&self.latest);
         }
         gap
+    }
+
+    /// Spread over a frame's substeps, a cut would pass under the thresholds in each.
+    fn jumps(&self, settings: &SimulationSettings) -> bool {
+        let cosine = libm::cos(settings.pose_rotation_threshold().to_radians() / 2.0);
+        let reach = settings.pose_distance_threshold(0.0);
+        let [previous, latest] =
+            [&self.previous, &self.latest].map(|row| bytemuck::cast_slice::<_, Transform>(row));
+        // The row's padding has no rotation.
+        previous.iter().zip(latest).take_while(|(_, to)| to.rotation != [0.0; 4]).any(
+            |(from, to)| {
+                let [before, after] = [from, to].map(|it| DVec4::from(it.rotation.map(f64::from)));
+                let moved = widen_vector(to.position) - widen_vector(from.position);
+                before.dot(after) < cosine || moved.length_squared() > reach * reach
+            },
+        )
     }
 
     /// How far `time` lies from the previous row to the latest.

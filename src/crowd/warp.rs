@@ -18,6 +18,8 @@ pub struct Warp {
     pub applied: f32,
     /// The yaw that it follows.
     pub target: f32,
+    /// Whether the pose shows it.
+    pub enabled: bool,
 }
 
 /// In radians. It is not in the lanes, because a character below full detail is warped too.
@@ -25,7 +27,8 @@ pub struct Warp {
 pub(super) struct Yaw {
     pub applied: f32,
     pub target: f32,
-    pub disabled: bool,
+    /// In place of `warp.enabled`.
+    pub enabled: Option<bool>,
 }
 
 impl Crowd {
@@ -35,14 +38,19 @@ impl Crowd {
         config.validate()?;
         self.plan.warp = WarpPlan::new(self.rig().skeleton(), &config)?;
         self.plan.config = config;
+        if self.plan.warp.is_none() {
+            let characters = self.roster.tiers.iter_mut().flat_map(|it| &mut it.seats).flatten();
+            characters.for_each(|character| character.yaw = Yaw::default());
+        }
         self.scratch.clear();
         self.republish_sleepers();
         Ok(())
     }
 
-    /// Says whether a character's pose is warped. Its angle is tracked regardless.
+    /// Says whether a character's pose is warped, whatever `warp.enabled` says. Its angle is
+    /// tracked regardless.
     pub fn set_warp_enabled(&mut self, id: CharacterId, enabled: bool) -> Result<()> {
-        self.warped(id).map(|yaw| yaw.disabled = !enabled)
+        self.warped(id).map(|yaw| yaw.enabled = Some(enabled))
     }
 
     /// Clears a character's smoothed yaw.
@@ -65,8 +73,9 @@ impl Crowd {
 
     /// A character's warp.
     pub fn warp(&self, id: CharacterId) -> Result<Warp> {
-        let Yaw { applied, target, .. } = self.roster.get(id)?.yaw;
-        Ok(Warp { applied: applied.to_degrees(), target: target.to_degrees() })
+        let Yaw { applied, target, enabled } = self.roster.get(id)?.yaw;
+        let enabled = self.plan.warp.is_some() && enabled.unwrap_or(self.config().warp.enabled);
+        Ok(Warp { applied: applied.to_degrees(), target: target.to_degrees(), enabled })
     }
 
     fn warped(&mut self, id: CharacterId) -> Result<&mut Yaw> {

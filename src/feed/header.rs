@@ -1,10 +1,11 @@
 //! The fixed header of a feed, and its JSON schema.
 
 use std::fs::File;
-use std::io::Read;
+use std::io;
 use std::ops::Range;
 use std::path::Path;
 
+use memmap2::MmapOptions;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -34,13 +35,26 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn read(mut file: &File, path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        (&mut file).take(size_of::<Self>() as u64).read_to_end(&mut bytes).at(path)?;
+    pub fn read(file: &File, path: &Path) -> Result<Self> {
+        let bytes = copy_out(file, 0, size_of::<Self>()).at(path)?;
         let header = bytemuck::try_pod_read_unaligned::<Self>(&bytes).ok();
         let header = header.filter(|header| header.magic == *MAGIC);
         header.ok_or_else(|| Error::file(path, "this is not an afterswing feed"))
     }
+}
+
+/// As much of a range as a file has. It goes through a map, because on Windows the writer's lock
+/// forbids plain reads.
+pub(super) fn copy_out(file: &File, start: usize, len: usize) -> io::Result<Vec<u8>> {
+    let about = file.metadata()?;
+    let end = if about.is_file() { about.len().min((start + len) as u64) as usize } else { 0 };
+    if end <= start {
+        return Ok(Vec::new());
+    }
+    let map = MmapOptions::new().len(end).map_raw_read_only(file)?;
+    // SAFETY: each byte is in the map, and no reference is made to what a writer may change.
+    #[allow(unsafe_code)]
+    Ok((start..end).map(|at| unsafe { map.as_ptr().add(at).read_volatile() }).collect())
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

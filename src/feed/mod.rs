@@ -8,7 +8,7 @@ mod view;
 mod writer;
 
 pub use reader::{FeedReader, WriterState};
-pub use view::{FeedFrame, FeedView, Shared};
+pub use view::{FeedFrame, FeedSlice, FeedView};
 
 /// Whether `path` is a file that starts as a feed does. A pipe is left unread.
 #[cfg(feature = "cli")]

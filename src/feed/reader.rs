@@ -1,7 +1,6 @@
 //! Opening a feed, and taking whole frames from it.
 
 use std::fs::{File, TryLockError};
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering, fence};
@@ -9,7 +8,7 @@ use std::time::Duration;
 
 use memmap2::{MmapOptions, MmapRaw};
 
-use super::header::{CLOSED, FeedSchema, Header, PUBLISHED, SCHEMA, SLOT_HEAD};
+use super::header::{CLOSED, FeedSchema, Header, PUBLISHED, SCHEMA, SLOT_HEAD, copy_out};
 use super::{FeedFrame, FeedView};
 use crate::crowd::output::SlotLayout;
 use crate::error::AtPath;
@@ -52,7 +51,7 @@ pub struct FeedReader {
     slots: usize,
     slot_offset: usize,
     slot_bytes: usize,
-    /// Shared with the copies, which outlive a borrow of the reader.
+    /// FeedSlice with the copies, which outlive a borrow of the reader.
     described: Arc<(Schema, SlotLayout)>,
     /// The frame after the last one taken, once one has been.
     next: Option<u64>,
@@ -210,10 +209,8 @@ impl FeedReader {
     }
 }
 
-fn read_schema(mut file: &File, header: &Header, path: &Path) -> Result<FeedSchema> {
-    let mut text = Vec::new();
-    file.seek(SeekFrom::Start(SCHEMA as u64)).at(path)?;
-    file.take(header.schema_len.into()).read_to_end(&mut text).at(path)?;
+fn read_schema(file: &File, header: &Header, path: &Path) -> Result<FeedSchema> {
+    let text = copy_out(file, SCHEMA, header.schema_len as usize).at(path)?;
     if text.len() < header.schema_len as usize {
         return Err(Error::file(path, "the feed is truncated: its schema is cut short"));
     }

@@ -13,13 +13,13 @@ use crate::{CharacterId, Event, Flags, Frame, Root, Schema, Transform};
 
 /// An array in memory that the writer may overwrite. It hands out values, never references.
 #[derive(Clone, Copy, Debug)]
-pub struct Shared<'a, T> {
+pub struct FeedSlice<'a, T> {
     words: &'a [AtomicU64],
     len: usize,
     element: PhantomData<T>,
 }
 
-impl<T: Pod> Shared<'_, T> {
+impl<T: Pod> FeedSlice<'_, T> {
     /// The number of entries.
     pub fn len(&self) -> usize {
         self.len
@@ -87,49 +87,49 @@ impl<'a> FeedView<'a> {
     }
 
     /// See [`Frame::poses`].
-    pub fn poses(&self) -> Shared<'a, Transform> {
+    pub fn poses(&self) -> FeedSlice<'a, Transform> {
         self.channel(Channel::Pose)
     }
 
     /// See [`Frame::roots`].
-    pub fn roots(&self) -> Shared<'a, Root> {
+    pub fn roots(&self) -> FeedSlice<'a, Root> {
         self.channel(Channel::Root)
     }
 
     /// See [`Frame::ids`].
-    pub fn ids(&self) -> Shared<'a, CharacterId> {
+    pub fn ids(&self) -> FeedSlice<'a, CharacterId> {
         self.channel(Channel::Id)
     }
 
     /// See [`Frame::flags`].
-    pub fn flags(&self) -> Shared<'a, Flags> {
+    pub fn flags(&self) -> FeedSlice<'a, Flags> {
         self.channel(Channel::Flags)
     }
 
     /// See [`Frame::energies`].
-    pub fn energies(&self) -> Shared<'a, f32> {
+    pub fn energies(&self) -> FeedSlice<'a, f32> {
         self.channel(Channel::Energy)
     }
 
     /// See [`Frame::stages`].
-    pub fn stages(&self) -> Shared<'a, u8> {
+    pub fn stages(&self) -> FeedSlice<'a, u8> {
         self.channel(Channel::Stage)
     }
 
     /// See [`Frame::skinning`].
-    pub fn skinning(&self) -> Shared<'a, [[f32; 4]; 3]> {
+    pub fn skinning(&self) -> FeedSlice<'a, [[f32; 4]; 3]> {
         self.channel(Channel::Skinning)
     }
 
     /// See [`Frame::properties`].
-    pub fn properties(&self) -> Shared<'a, f32> {
+    pub fn properties(&self) -> FeedSlice<'a, f32> {
         self.channel(Channel::Property)
     }
 
     /// The events since the frame before.
-    pub fn events(&self) -> Shared<'a, Event> {
+    pub fn events(&self) -> FeedSlice<'a, Event> {
         let all = self.array(self.layout().events.clone());
-        Shared { len: self.word(&self.layout().event_count).min(all.len as u64) as usize, ..all }
+        FeedSlice { len: self.word(&self.layout().event_count).min(all.len as u64) as usize, ..all }
     }
 
     /// How many more events there were than the frame has room for.
@@ -158,13 +158,13 @@ impl<'a> FeedView<'a> {
         self.body[range.start / 8].load(Ordering::Relaxed)
     }
 
-    fn channel<T>(&self, channel: Channel) -> Shared<'a, T> {
+    fn channel<T>(&self, channel: Channel) -> FeedSlice<'a, T> {
         self.array(self.layout().channels[channel as usize].clone().unwrap_or(0..0))
     }
 
-    fn array<T>(&self, bytes: Range<usize>) -> Shared<'a, T> {
+    fn array<T>(&self, bytes: Range<usize>) -> FeedSlice<'a, T> {
         let words = &self.body[bytes.start / 8..bytes.end.div_ceil(8)];
-        Shared { words, len: bytes.len() / size_of::<T>(), element: PhantomData }
+        FeedSlice { words, len: bytes.len() / size_of::<T>(), element: PhantomData }
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::fs::{File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering, fence};
 use std::time::Duration;
@@ -52,7 +52,7 @@ impl FeedRing {
         let file = draft.as_file().try_clone().at(path)?;
         file.lock().at(path)?;
         // A store to a page that the disk has no room for would kill the process.
-        fs4::FileExt::allocate(&file, len as u64).map_err(|cause| {
+        reserve(&file, len as u64).map_err(|cause| {
             Error::file(path, format!("cannot reserve {}: {cause}", memory::size(len as f64)))
         })?;
         let map = MmapOptions::new().len(len).populate().map_raw(&file).at(path)?;
@@ -64,7 +64,10 @@ impl FeedRing {
         ring.write_schema();
 
         // The old file is never truncated, because readers may still have it mapped.
-        match if replaced.is_some() { draft.persist(path) } else { draft.persist_noclobber(path) } {
+        if replaced.is_some() {
+            return files::rename_over(draft.into_temp_path(), path).map(|()| ring);
+        }
+        match draft.persist_noclobber(path) {
             Err(error) if error.error.kind() == ErrorKind::AlreadyExists => Err(has_writer(path)),
             result => result.at(path).map(|_| ring),
         }
@@ -125,6 +128,15 @@ impl Drop for FeedRing {
             self.write_schema();
             self.word(CLOSED).store(1, Ordering::Release);
         }
+    }
+}
+
+fn reserve(mut file: &File, len: u64) -> io::Result<()> {
+    match fs4::FileExt::allocate(file, len) {
+        Err(error) if error.kind() == ErrorKind::Unsupported => {
+            io::copy(&mut io::repeat(0).take(len), &mut file).map(drop)
+        }
+        result => result,
     }
 }
 

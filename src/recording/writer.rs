@@ -50,7 +50,8 @@ impl Recorder {
                 .at(&path)
         };
         let events = create(EVENTS, format!("{}\n", COLUMNS.join(",")).as_bytes())?;
-        events.lock().at(&folder)?;
+        // Some cluster file systems have no locks, and must work all the same.
+        let _ = events.lock();
         let shared = Manifest::of(crowd);
         let mut arrays = Vec::new();
         for channel in CHANNELS.into_iter().filter(|&it| crowd.slot_layout().has(it)) {
@@ -186,7 +187,8 @@ fn holds_recording(folder: &Path) -> Result<bool> {
             format!("it holds a {taken} that is not part of a recording; choose another folder");
         return Err(Error::file(folder, problem));
     }
-    if File::open(folder.join(EVENTS)).is_ok_and(|events| events.try_lock().is_err()) {
+    let is_locked = |events: File| matches!(events.try_lock(), Err(fs::TryLockError::WouldBlock));
+    if File::open(folder.join(EVENTS)).is_ok_and(is_locked) {
         return Err(Error::file(folder, "another process is recording here"));
     }
     Ok(true)

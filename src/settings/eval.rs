@@ -17,8 +17,8 @@ choices! {
 settings! {
     /// How `eval` measures and judges clips.
     pub struct EvalSettings {
-        /// The rate of bare positions, in a folder whose other files must keep their own. 0 means
-        /// none.
+        /// The rate of bare positions that state none. Unlike `--fps`, it leaves other files
+        /// alone. 0 means none.
         positions_fps: f64 = 0.0, 0.0..=1e5;
         /// Where the floor comes from. `auto` is `fixed` for bare positions, and otherwise `detect`.
         floor: Floor = Floor::Auto;

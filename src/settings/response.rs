@@ -5,7 +5,7 @@ use super::schema::{LARGE, choices, settings};
 choices! {
     /// How a rule's weight follows its signal.
     pub enum ResponseMode {
-        /// `sustained` for the stages, and otherwise `pulse`.
+        /// `sustained` for the stages and for the detected signals that last, and otherwise `pulse`.
         Automatic = "automatic",
         /// It plays out once each time the signal begins.
         Pulse = "pulse",

@@ -296,6 +296,31 @@ impl SignalSettings {
         }
     }
 
+    /// [`Self::exponential_smoothing_alpha`] at `region_velocity_smoothing_rate`.
+    pub fn region_velocity_smoothing_alpha(&self, seconds: f64) -> f64 {
+        Self::exponential_smoothing_alpha(self.region_velocity_smoothing_rate, seconds)
+    }
+
+    /// [`Self::exponential_smoothing_alpha`] at `region_acceleration_smoothing_rate`.
+    pub fn region_acceleration_smoothing_alpha(&self, seconds: f64) -> f64 {
+        Self::exponential_smoothing_alpha(self.region_acceleration_smoothing_rate, seconds)
+    }
+
+    /// [`Self::exponential_smoothing_alpha`] at `region_angular_velocity_smoothing_rate`.
+    pub fn region_angular_velocity_smoothing_alpha(&self, seconds: f64) -> f64 {
+        Self::exponential_smoothing_alpha(self.region_angular_velocity_smoothing_rate, seconds)
+    }
+
+    /// [`Self::exponential_smoothing_alpha`] at `region_tip_velocity_smoothing_rate`.
+    pub fn region_tip_velocity_smoothing_alpha(&self, seconds: f64) -> f64 {
+        Self::exponential_smoothing_alpha(self.region_tip_velocity_smoothing_rate, seconds)
+    }
+
+    /// [`Self::exponential_smoothing_alpha`] at `region_angular_acceleration_smoothing_rate`.
+    pub fn region_angular_acceleration_smoothing_alpha(&self, seconds: f64) -> f64 {
+        Self::exponential_smoothing_alpha(self.region_angular_acceleration_smoothing_rate, seconds)
+    }
+
     /// The shorter turn between two rotations, in radians a second. Zero for a step of no length.
     pub fn angular_velocity(previous: [f64; 4], current: [f64; 4], seconds: f64) -> [f64; 3] {
         let turn = DQuat::from_array(current) * DQuat::from_array(previous).conjugate();

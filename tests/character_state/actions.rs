@@ -1,6 +1,6 @@
 //! A presentation action replaces the held pose, and its last state lasts one frame.
 
-use afterswing::Request;
+use afterswing::PresentationRequest;
 
 use super::*;
 
@@ -8,7 +8,7 @@ fn waving(item: &str) -> Holder {
     let mut holder = Holder::new(&[item], "").holding("torch");
     holder.run(0.5);
     let request = holder.crowd.play_presentation(holder.id, "Action.Wave");
-    assert_eq!(request.unwrap(), Request::Started(1));
+    assert_eq!(request.unwrap(), PresentationRequest::Started(1));
     holder
 }
 
@@ -51,7 +51,7 @@ fn a_new_request_restarts_it_and_a_stop_or_another_item_cancels_it() {
     let mut holder = waving("");
     holder.run(0.5);
     let again = holder.crowd.play_presentation(holder.id, "Action.Wave");
-    assert_eq!(again.unwrap(), Request::Started(2));
+    assert_eq!(again.unwrap(), PresentationRequest::Started(2));
     assert_near(holder.run(0.5).raised("LeftArm"), 90.0, 1e-3);
     holder.crowd.stop_presentation(holder.id).unwrap();
     assert_eq!(holder.crowd.presentation(holder.id).unwrap(), None);
@@ -74,10 +74,10 @@ fn a_request_that_cannot_be_met_says_why() {
     ];
     let Holder { mut crowd, id } = Holder::new(&items, "");
     for (item, tag, answer) in [
-        (None, "Action.Wave", Request::NoItem),
-        (Some("broken"), "Action.Wave", Request::NoItem),
-        (Some("puppet"), "Action.Wave", Request::Unsupported),
-        (Some("torch"), "Action.Nod", Request::NoSuchAction),
+        (None, "Action.Wave", PresentationRequest::NoItem),
+        (Some("broken"), "Action.Wave", PresentationRequest::NoItem),
+        (Some("puppet"), "Action.Wave", PresentationRequest::Unsupported),
+        (Some("torch"), "Action.Nod", PresentationRequest::NoSuchAction),
     ] {
         crowd.set_item(id, item).unwrap();
         assert_eq!(crowd.play_presentation(id, tag).unwrap(), answer);

@@ -192,3 +192,39 @@ fn bits_do_not_depend_on_neighbours_threads_instruction_sets_or_a_rollback() {
     Simd::available()
         .for_each(|simd| assert!(on_threads(2, || first_pose(150, simd)) == alone, "{simd:?}"));
 }
+
+#[test]
+fn the_settings_in_force_can_be_read() {
+    let inverted =
+        "name = 'odd'; pitch_weight = 0.5; min_pitch_degrees = 10; max_pitch_degrees = -10";
+    let mut holder =
+        Holder::new(&["pitch_weight = 0.5", inverted, "name = 'own'; overlay_mode = 'custom'"], "");
+    assert_eq!(holder.crowd.warnings().len(), 2);
+    for (item, expected) in [
+        (None, [0.0, 0.0, 1.0, -60.0]),
+        (Some("torch"), [0.2, 1.0, 0.5, -60.0]),
+        (Some("odd"), [0.2, 1.0, 1.0, -60.0]),
+        (Some("own"), [0.0, 0.0, 1.0, -60.0]),
+    ] {
+        holder.crowd.set_item(holder.id, item).unwrap();
+        let it = holder.crowd.overlay(holder.id).unwrap();
+        assert_eq!(
+            [it.blend_time, it.blend_weight, it.pitch_weight, it.min_pitch_degrees],
+            expected
+        );
+    }
+}
+
+#[test]
+fn held_poses_and_actions_play_at_their_own_pace() {
+    let action = "presentation_actions = [{ tag = 'Action.Wave', animation = 'wave', play_rate = 2, blend_in = 9, blend_out = 9 }]";
+    let mut holder = Holder::new(&[&format!("fallback_held_pose_animation = 'run'; {action}")], "")
+        .holding("torch");
+    let arm = [0.3, 0.2].map(|seconds| holder.run(seconds).raised("LeftArm"));
+    assert!((arm[0] - arm[1]).abs() > 5.0, "{arm:?}");
+    let _ = holder.crowd.play_presentation(holder.id, "Action.Wave").unwrap();
+    holder.run(0.2);
+    let playing = holder.crowd.presentation(holder.id).unwrap().unwrap();
+    assert_near(playing.time, 0.4, 1e-9);
+    assert_eq!(playing.blends, [playing.duration / 4.0; 2]);
+}

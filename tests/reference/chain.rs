@@ -161,6 +161,8 @@ impl Chain {
             (self.settings.pose_cut_segment_angle_degrees.to_radians() as f32, limb.short(now));
         self.swing(character).length()
             > limb.length(now) * self.settings.pose_cut_relative_tip_distance_ratio as f32
+            || angle(now[limb.joints[0]].rotation * before[limb.joints[0]].rotation.inverse())
+                > limit
             || (0..limb.joints.len() - 1).any(|i| {
                 let (is, was) = (limb.segment(now, i), limb.segment(before, i));
                 (is.length() * was.length() > short * short && is.angle_between(was) > limit)

@@ -82,6 +82,9 @@ impl<'a> Evidence<'a> {
     }
 }
 
+/// Steps in a starting pose that no transition led to.
+const LONG: u32 = 1 << 30;
+
 fn cosine(a: Vec3, b: Vec3) -> f32 {
     a.normalize_or_zero().dot(b.normalize_or_zero())
 }
@@ -98,7 +101,7 @@ impl Phase {
             tempo: settings.default_action_tempo_seconds as f32,
             start: Vec3::ZERO,
             excursion: 0.0,
-            steps: 0,
+            steps: LONG,
             quiet_steps: 0,
             pending_steps: 0,
             peak: 0.0,
@@ -147,6 +150,7 @@ impl Phase {
         let calm = e.quiet && lasted(self.quiet_steps, p.minimum_phase_duration);
         let within = |stage: Stage, holds: bool| holds.then_some((stage, false));
         match self.stage {
+            _ if !lasted(self.steps, p.minimum_phase_duration) => None,
             StartingPose if self.armed => {
                 let confirmed =
                     e.stirs && lasted(self.pending_steps, p.anticipation_confirmation_time);
@@ -155,7 +159,6 @@ impl Phase {
             StartingPose => {
                 (chains || (!self.had_action && strong && e.rising)).then_some((Action, true))
             }
-            _ if !lasted(self.steps, p.minimum_phase_duration) => None,
             Anticipation => {
                 let overdue = lasted(self.steps, p.maximum_anticipation_duration);
                 let aligned = !p.infer_opposite_action_axis_from_preparation
@@ -243,7 +246,9 @@ impl Phase {
         let (stage, number) = (Stage::ALL[value as usize], value as u8);
         let begins = stage != StartingPose && (before == StartingPose || number < before as u8);
         if stage != self.stage {
+            let tempo = self.tempo;
             self.enter(stage, begins, e);
+            (self.tempo, self.pace) = (tempo, if begins { 1.0 } else { self.pace });
         }
         if number <= Action as u8 {
             self.axis = e.heading;
@@ -277,17 +282,18 @@ pub fn analyse(model: &Model, character: &mut Character, hints: Hints) {
         }
         e.quiet &= (e.heading.length() - phase.speed) / e.seconds <= p.trend_threshold as f32;
         phase.speed = e.heading.length();
-        let before = phase.stage;
+        let (before, cycle) = (phase.stage, phase.cycle);
         let closes = ends || !in_scope || (phase.was_authored && authored.is_none());
         if closes || starts {
             phase.go_to(StartingPose);
+            phase.steps = LONG;
             (phase.armed, phase.had_action, phase.trough) = (!closes, closes, e.energy);
         } else if (reset || region.seeded) && before == StartingPose {
             phase.armed = e.energy < p.entry_energy as f32;
         }
         phase.excursion = phase.excursion.max(e.tip.distance(phase.start));
         if let Some(authored) = authored {
-            phase.follow_author(authored, before, e);
+            phase.follow_author(authored, if starts { StartingPose } else { before }, e);
         } else {
             if region.continues && !closes && !reset {
                 phase.observe(e);
@@ -298,7 +304,7 @@ pub fn analyse(model: &Model, character: &mut Character, hints: Hints) {
             phase.describe(e);
         }
         phase.was_authored = authored.is_some();
-        if phase.stage != before && !reset {
+        if (phase.stage, phase.cycle) != (before, cycle) && !reset {
             let entered = Heard::pulse(13 + phase.stage as usize, phase.strength);
             character.heard.push(entered.in_region(index));
         }

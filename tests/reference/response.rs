@@ -82,7 +82,10 @@ impl Rule {
         let signals = character.heard.iter().filter(|heard| {
             Some(heard.kind) == self.kind && (self.region.is_none() || heard.region == self.region)
         });
-        if self.kind.is_some() && s.mode != ResponseMode::Sustained {
+        let is_level = matches!(self.kind, Some(1 | 7..=11));
+        let follows =
+            s.mode == ResponseMode::Sustained || (s.mode == ResponseMode::Automatic && is_level);
+        if self.kind.is_some() && !follows {
             let onsets = signals.filter(|heard| heard.began).map(|heard| heard.magnitude);
             if let Some(magnitude) = onsets.reduce(f32::max) {
                 envelope.pulse = (envelope.weight, magnitude * s.strength as f32, 0);

@@ -168,6 +168,12 @@ impl Gain<'_> {
             agreement = agreement.min(now.dot(before).abs());
         }
         if agreement.lt(limits.calm_cosine).any() {
+            // The anchor's parent is not watched, so its turn is taken in model space.
+            let anchor = self.links[0].watched;
+            let now = self.watched[anchor].now.rotation.load(simd);
+            let turned =
+                now.dot(self.previous[anchor].rotation.load(simd)).abs().lt(limits.half_cosine);
+            cut = cut | (turned & agreement.lt(limits.calm_cosine));
             for [parent, child] in self.links.array_windows() {
                 let now = self.watched[parent.watched].now.rotation.load(simd).inverse()
                     * self.watched[child.watched].now.rotation.load(simd);

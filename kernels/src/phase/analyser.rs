@@ -90,9 +90,10 @@ impl Analyser<'_> {
         cycle.observe(runs, &evidence, limits);
         let (next, begins) = cycle.next_stage(runs, &evidence, limits);
         let wanted = self.authored.stage.load(simd);
-        let opens = wanted.gt(STARTING_POSE) & (is(before, STARTING_POSE) | wanted.lt(before));
+        let anew = is(before, STARTING_POSE) | wanted.lt(before) | boundaries.start.load(simd);
+        let opens = wanted.gt(STARTING_POSE) & anew;
         let begins = begins | (authored & opens);
-        cycle.enter(authored.pick(wanted, next), begins, &evidence, limits);
+        cycle.enter(authored.pick(wanted, next), begins, authored, &evidence, limits);
 
         let (mut progress, mut strength) = cycle.describe(&evidence, limits);
         if self.authored.lanes.any() {
@@ -111,7 +112,7 @@ impl Analyser<'_> {
         self.state.strength.store(strength);
         self.state.was_authored.store_mask(authored);
         cycle.store(self.state);
-        (!is(cycle.stage, before) & !reset).lanes()
+        ((!is(cycle.stage, before) | begins) & !reset).lanes()
     }
 
     #[inline(always)]

@@ -10,6 +10,8 @@ use crate::math::{TINY, Vec3};
 const SLACK: f32 = 1e-3;
 /// A weaker heading than this has no direction.
 const FAINT_HEADING: f32 = 0.01;
+/// The steps in a starting pose that no transition led to, so that no minimum holds it.
+const LONG: f32 = 1e30;
 
 /// What one step shows.
 pub(super) struct Evidence<S: Simd> {
@@ -57,7 +59,7 @@ impl<S: Simd> Cycle<S> {
             axis: reset.select(zero, state.axis.load(simd)),
             start: reset.select(zero, state.start.load(simd)),
             excursion: reset.pick(0.0, state.excursion.load(simd)),
-            steps: reset.pick(0.0, state.steps.load(simd)),
+            steps: reset.pick(LONG, state.steps.load(simd)),
             quiet_steps: reset.pick(0.0, state.quiet_steps.load(simd)),
             pending_steps: reset.pick(0.0, state.pending_steps.load(simd)),
             peak: reset.pick(0.0, state.peak.load(simd)),
@@ -98,7 +100,7 @@ impl<S: Simd> Cycle<S> {
         self.stage = lanes.pick(STARTING_POSE, self.stage);
         self.armed = (self.armed & !lanes) | (lanes & armed);
         self.had_action = (self.had_action & !lanes) | (lanes & !armed);
-        self.steps = lanes.pick(0.0, self.steps);
+        self.steps = lanes.pick(LONG, self.steps);
         self.quiet_steps = lanes.pick(0.0, self.quiet_steps);
         self.pending_steps = lanes.pick(0.0, self.pending_steps);
         self.trough = lanes.pick(evidence.energy, self.trough);
@@ -134,10 +136,8 @@ impl<S: Simd> Cycle<S> {
         limits: &PhaseLimits,
     ) -> (F32<S>, Mask<S>) {
         let Evidence { energy, rising, quiet, .. } = *evidence;
-        let (waiting, ripe) = (
-            runs & is(self.stage, STARTING_POSE),
-            runs & self.lasted(self.steps, limits.min_stage),
-        );
+        let ripe = runs & self.lasted(self.steps, limits.min_stage);
+        let waiting = ripe & is(self.stage, STARTING_POSE);
         let (anticipating, acting) =
             (ripe & is(self.stage, ANTICIPATION), ripe & is(self.stage, ACTION));
         let (overshooting, recoiling) =
@@ -183,11 +183,13 @@ impl<S: Simd> Cycle<S> {
         (next, anticipates | chains | (revives & unarmed))
     }
 
+    /// An `authored` cycle has its own timing, so it neither teaches a tempo nor follows one.
     #[inline(always)]
     pub fn enter(
         &mut self,
         next: F32<S>,
         begins: Mask<S>,
+        authored: Mask<S>,
         evidence: &Evidence<S>,
         limits: &PhaseLimits,
     ) {
@@ -198,10 +200,10 @@ impl<S: Simd> Cycle<S> {
         let [usual, quickest, slowest] = limits.tempo;
         let learnt =
             self.tempo.lerp(self.peak_step.max(quickest).min(slowest), limits.tempo_learning);
-        self.tempo =
-            (changes & is(self.stage, ACTION) & is(next, OVERSHOOT)).pick(learnt, self.tempo);
+        let peaked = is(self.stage, ACTION) & is(next, OVERSHOOT);
+        self.tempo = (peaked & !authored).pick(learnt, self.tempo);
         if limits.follows_tempo {
-            self.pace = begins.pick(self.tempo / usual, self.pace);
+            self.pace = begins.pick(authored.pick(1.0, self.tempo / usual), self.pace);
         }
         self.start = begins.select(evidence.tip, self.start);
         self.excursion = begins.pick(0.0, self.excursion);

@@ -107,5 +107,6 @@ pub struct PhaseState {
     speed: Column,
     armed: Column,
     had_action: Column,
-    was_authored: Column,
+    /// 1 if the stage was authored rather than detected.
+    pub was_authored: Column,
 }

@@ -6,6 +6,23 @@ use crate::error::{find_name, require};
 use crate::settings::{ItemSettings, OverlayMode};
 use crate::{Result, Transform};
 
+/// The overlay settings that are in force for a character.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Overlay {
+    /// Seconds to crossfade; 0 without a held pose.
+    pub blend_time: f64,
+    /// The held pose's weight; 0 without one.
+    pub blend_weight: f64,
+    /// The share of view pitch. This and its limits are the defaults without an item, or with
+    /// limits the wrong way round.
+    pub pitch_weight: f64,
+    /// The least pitch.
+    pub min_pitch_degrees: f64,
+    /// The most.
+    pub max_pitch_degrees: f64,
+}
+
 impl Crowd {
     /// Gives a character an `[[item]]`, or none. A change cancels its presentation action.
     pub fn set_item(&mut self, id: CharacterId, item: Option<&str>) -> Result<()> {
@@ -39,6 +56,19 @@ impl Crowd {
     /// item, with an invalid one, or in custom mode.
     pub fn held_pose(&self, id: CharacterId) -> Result<Option<usize>> {
         Ok(self.roster.get(id)?.held.as_ref().and_then(|held| held.pose))
+    }
+
+    /// The settings that a character's overlay follows, which [`Crowd::item`]'s need not be.
+    pub fn overlay(&self, id: CharacterId) -> Result<Overlay> {
+        let (posed, usual) = (self.item(id)?.zip(self.held_pose(id)?), ItemSettings::default());
+        let item = self.roster.get(id)?.held.as_ref().and_then(|held| held.item);
+        let [pitch_weight, min_pitch_degrees, max_pitch_degrees] = item.map_or(
+            [usual.pitch_weight, usual.min_pitch_degrees, usual.max_pitch_degrees],
+            |item| self.plan.items.items[item].pitch,
+        );
+        let [blend_time, blend_weight] =
+            posed.map_or([0.0; 2], |(it, _)| [it.overlay_blend_time, it.overlay_blend_weight]);
+        Ok(Overlay { blend_time, blend_weight, pitch_weight, min_pitch_degrees, max_pitch_degrees })
     }
 
     /// How often this crowd has picked a held pose. That happens when tags or an item change, and

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use binding::Bindings;
 pub use binding::{TagLookup, TagSource};
-pub use presentation::{Presentation, Request};
+pub use item::Overlay;
+pub use presentation::{Presentation, PresentationRequest};
 pub use tags::Property;
 
 use super::Play;

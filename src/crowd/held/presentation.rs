@@ -18,7 +18,7 @@ const MIN_BLEND: f64 = 0.1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[must_use]
-pub enum Request {
+pub enum PresentationRequest {
     /// It plays, as this instance. Each character counts its own from 1.
     Started(u64),
     /// The character has no item, or an invalid one.
@@ -33,12 +33,14 @@ pub enum Request {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Presentation<'a> {
-    /// As [`Request::Started`] gave it.
+    /// As [`PresentationRequest::Started`] gave it.
     pub instance: u64,
     /// The item that it belongs to.
     pub item: &'a ItemSettings,
-    /// Its tag, clip and blends.
+    /// Its tag and clip.
     pub action: &'a PresentationSettings,
+    /// Seconds to blend in and out, as fitted to the clip.
+    pub blends: [f64; 2],
     /// Seconds into the clip.
     pub time: f64,
     /// The clip's length in seconds.
@@ -90,23 +92,23 @@ impl Held {
 
 impl Crowd {
     /// Plays the action that a character's item has for `tag`, in place of any that is playing.
-    pub fn play_presentation(&mut self, id: CharacterId, tag: &str) -> Result<Request> {
+    pub fn play_presentation(&mut self, id: CharacterId, tag: &str) -> Result<PresentationRequest> {
         self.plan.tags.find(tag)?;
         let (character, plan) = self.touch_with_plan(id)?;
         let Some((item, held)) = character.held.as_mut().and_then(|it| Some((it.item?, it))) else {
-            return Ok(Request::NoItem);
+            return Ok(PresentationRequest::NoItem);
         };
         let index = plan.config.item[item].presentation_actions.iter().position(|it| it.tag == tag);
         Ok(match (&plan.items.items[item].pose, index) {
-            (ItemPose::Invalid, _) => Request::NoItem,
-            (ItemPose::Custom, _) => Request::Unsupported,
-            (ItemPose::Automatic(_), None) => Request::NoSuchAction,
+            (ItemPose::Invalid, _) => PresentationRequest::NoItem,
+            (ItemPose::Custom, _) => PresentationRequest::Unsupported,
+            (ItemPose::Automatic(_), None) => PresentationRequest::NoSuchAction,
             (ItemPose::Automatic(_), Some(index)) => {
                 let instance = held.actions_played.saturating_add(1);
                 held.action =
                     Some(Action { instance, index, is_leaving: false, time: 0.0, ended: None });
                 (held.actions_played, held.changed) = (instance, true);
-                Request::Started(instance)
+                PresentationRequest::Started(instance)
             }
         })
     }
@@ -128,6 +130,7 @@ impl Crowd {
             instance: action.instance,
             item: &self.config().item[item],
             action: &self.config().item[item].presentation_actions[action.index],
+            blends: action.blends(item, &self.plan),
             time: action.time,
             duration: self.rig().clips()[self.plan.items.items[item].actions[action.index]]
                 .duration(),

@@ -19,6 +19,10 @@ pub struct Movement {
     /// 0 while it walks. In the air it is the metres to the ground at the last query, and at most
     /// `movement.max_ground_trace_distance`. `None` without a ground, or with a root that is set.
     pub ground_distance: Option<f64>,
+    /// The height of the ground that the last query found, if it found any.
+    pub ground_height: Option<f64>,
+    /// The seconds since that query.
+    pub ground_age: f64,
 }
 
 impl Crowd {
@@ -86,6 +90,13 @@ impl Crowd {
         Ok(self.roster.get(id)?.controls.as_ref().is_some_and(|it| it.sources.contains(name)))
     }
 
+    /// Scales the travel of a character's clips and montages, and not its pose. `None` goes back
+    /// to `root_motion.translation_scale`.
+    pub fn set_translation_scale(&mut self, id: CharacterId, scale: Option<f64>) -> Result<()> {
+        check_translation_scale(scale)?;
+        self.touch(id).map(|character| character.controls_mut().translation_scale = scale)
+    }
+
     /// Takes the animation's root motion that has built up while the caller set the root. It is in
     /// the root's own frame as of the last call. Any other root has consumed its motion already.
     pub fn consume_root_motion(&mut self, id: CharacterId) -> Result<Root> {
@@ -99,7 +110,22 @@ impl Crowd {
     pub fn movement(&self, id: CharacterId) -> Result<Movement> {
         let character = self.roster.get(id)?;
         let ground_distance = character.ground_distance(&self.plan);
-        let falling = ground_distance.is_some() && character.body.air.is_some();
-        Ok(Movement { velocity: character.body.measured.into(), falling, ground_distance })
+        let air = character.body.air.filter(|_| ground_distance.is_some());
+        let floor = air.map_or(character.root.position.y, |air| air.floor);
+        let waited =
+            air.map_or(0, |air| self.plan.movement.steps_between_queries.saturating_sub(air.wait));
+        Ok(Movement {
+            velocity: character.body.measured.into(),
+            falling: air.is_some(),
+            ground_distance,
+            ground_height: ground_distance.and(Some(floor)).filter(|&floor| floor > f64::MIN),
+            ground_age: f64::from(waited) * self.plan.seconds,
+        })
     }
+}
+
+pub(in crate::crowd) fn check_translation_scale(scale: Option<f64>) -> Result<()> {
+    let scale = scale.unwrap_or(1.0);
+    require!((0.0..=100.0).contains(&scale), "a translation scale of {scale} is outside 0 to 100");
+    Ok(())
 }

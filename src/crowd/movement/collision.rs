@@ -7,6 +7,9 @@ use crate::crowd::plan::Plan;
 use crate::crowd::supplied::MAX_DISTANCE;
 use crate::crowd::{CharacterId, Crowd, Detail};
 
+/// Moving a root by no more than this over the ground is rounding, not a collision, in metres.
+const NUDGE: f64 = 1e-3;
+
 /// Where one step would take a character, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -37,7 +40,7 @@ impl Character {
             let allowed = (real - from) * plan.config.simulation.fixed_rate_hz;
             self.body.velocity = DVec3::select(blocked, allowed, self.body.velocity);
         }
-        self.pending.collided |= blocked.any();
+        self.pending.collided |= (real - self.root.position).with_y(0.0).length() > NUDGE;
         self.root.position = real;
     }
 }

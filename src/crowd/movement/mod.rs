@@ -15,6 +15,7 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 pub use calls::Movement;
+pub(super) use calls::check_translation_scale;
 pub use collision::Move;
 pub use ground::{Ground, HeightField, Plane};
 pub use montage::MontagePosition;
@@ -175,9 +176,11 @@ impl Character {
         let playing = if self.supplied_pose().is_some() { 0.0 } else { plan.seconds };
         let mut stride = self.playback.advance(playing, &plan.rig);
         let montage = self.advance_montage(plan);
-        let scale = f64::from(self.scale) * plan.config.root_motion.translation_scale;
+        let own_scale = self.controls.as_ref().and_then(|controls| controls.translation_scale);
+        let scale =
+            f64::from(self.scale) * own_scale.unwrap_or(plan.config.root_motion.translation_scale);
         stride.travel = montage.unwrap_or(stride.travel).scaled(scale);
-        self.pending.cut |= stride.crossed_cut;
+        self.pending.cut |= stride.crossed_cut && self.shows_base();
 
         let Some(controls) = &mut self.controls else {
             self.follow(stride.travel, false, plan);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::crowd::character::Character;
 use crate::crowd::layers::{Layer, Layers, WHOLE_BODY, fitted};
-use crate::crowd::plan::Plan;
+use crate::crowd::plan::{Plan, SectionPlan};
 use crate::crowd::playback::Cursor;
 use crate::crowd::{ActionMark, CharacterId, Crowd, Play};
 use crate::error::{find_name, require};
@@ -34,6 +34,8 @@ pub(super) struct Playing {
     /// The section that follows this one.
     next: Option<usize>,
     cursor: Cursor,
+    /// Seconds to blend in and out.
+    blends: [f64; 2],
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,21 +46,30 @@ pub(in crate::crowd) struct Montages {
 }
 
 impl Playing {
-    fn new(montage: usize, section: usize, speed: f64, plan: &Plan) -> Self {
-        let planned = &plan.montages[montage];
-        let (start, next) = (planned.sections[section].start, planned.sections[section].next);
-        let play = Play::clip(planned.clip).once().speed(speed).from_time(start);
-        Self { montage, section, next, cursor: Cursor::new(&play, &plan.rig) }
+    /// Its blends are fitted to what is left to play from `time`.
+    fn new(montage: usize, time: f64, speed: f64, plan: &Plan) -> Self {
+        let (sections, settings) =
+            (&plan.montages[montage].sections, &plan.config.montage[montage]);
+        let section = sections.partition_point(|it| it.start <= time).saturating_sub(1);
+        let time = time.max(sections[section].start);
+        let mut ahead = std::iter::successors(Some(section), |&it| sections[it].next);
+        let played = ahead.by_ref().take(sections.len());
+        let length: f64 = played.map(|it| sections[it].end - sections[it].start).sum();
+        let left = if ahead.next().is_some() {
+            f64::MAX
+        } else {
+            (length - (time - sections[section].start)) / speed
+        };
+        let blends = fitted([settings.blend_in, settings.blend_out], left.max(0.0));
+        let cursor = cursor(montage, time, speed, plan);
+        Self { montage, section, next: sections[section].next, cursor, blends }
     }
 
-    /// Seconds to blend in and out.
-    fn blends(&self, plan: &Plan) -> [f64; 2] {
-        let (settings, end) = (
-            &plan.config.montage[self.montage],
-            plan.montages[self.montage].sections[self.section].end,
-        );
-        let seconds = if self.next.is_none() { end / self.cursor.speed } else { f64::MAX };
-        fitted([settings.blend_in, settings.blend_out], seconds)
+    /// Goes straight on to the start of a section.
+    fn enter(&mut self, section: usize, plan: &Plan) {
+        let SectionPlan { start, next, .. } = plan.montages[self.montage].sections[section];
+        self.cursor = cursor(self.montage, start, self.cursor.speed, plan);
+        (self.section, self.next) = (section, next);
     }
 
     fn seconds_left(&self, plan: &Plan) -> f64 {
@@ -71,8 +82,14 @@ impl Playing {
             self.section.max(self.next.unwrap_or(0)) < planned.sections.len()
                 && self.cursor.is_sound(&plan.rig)
                 && SPEEDS.contains(&self.cursor.speed)
+                && self.blends.iter().all(|blend| (0.0..f64::INFINITY).contains(blend))
         })
     }
+}
+
+fn cursor(montage: usize, time: f64, speed: f64, plan: &Plan) -> Cursor {
+    let play = Play::clip(plan.montages[montage].clip).once().speed(speed).from_time(time);
+    Cursor::new(&play, &plan.rig)
 }
 
 impl Montages {
@@ -89,20 +106,49 @@ impl Montages {
 }
 
 impl Character {
-    /// Blends to another montage, to another place in this one, or to none.
-    pub(super) fn switch_montage(&mut self, to: Option<Playing>, plan: &Plan) {
+    /// Starts a montage, or ends the one that is playing.
+    fn switch_montage(&mut self, to: Option<Playing>, plan: &Plan) {
+        let phase = &plan.config.phase;
+        if to.is_some() {
+            self.mark(ActionMark::MontageStart, phase);
+        } else if self.controls_mut().montages.playing.is_some() {
+            self.mark(ActionMark::MontageEnd, phase);
+            // Even a start that is still waiting for its step leaves no window open.
+            self.in_window &= !phase.use_montage_action_boundaries;
+        }
+        self.blend_montage(to);
+    }
+
+    fn blend_montage(&mut self, to: Option<Playing>) {
         let montages = &mut self.controls_mut().montages;
-        let (seconds, mark) = match (&montages.playing, &to) {
+        let seconds = match (&montages.playing, &to) {
             (None, None) => return,
-            (Some(from), None) => (from.blends(plan)[1], ActionMark::MontageEnd),
-            (_, Some(to)) => (to.blends(plan)[0], ActionMark::MontageStart),
+            (Some(from), None) => from.blends[1],
+            (_, Some(to)) => to.blends[0],
         };
         let cursor = to.as_ref().map(|playing| playing.cursor.clone());
         let layer = cursor.map(|it| Layer { cursor: Some(it), mask: WHOLE_BODY, weight: 1.0 });
         montages.layers.switch(layer, seconds);
         montages.playing = to;
         self.pending.cut |= seconds == 0.0;
-        self.mark(mark, &plan.config.phase);
+    }
+
+    /// Takes over the server's montage. Another place in the same one is no new start.
+    pub(super) fn correct_montage(&mut self, to: Option<Playing>, plan: &Plan) {
+        let Montages { playing, layers } = &mut self.controls_mut().montages;
+        match (playing, to) {
+            (Some(own), Some(to)) if own.montage == to.montage => {
+                if own.cursor == to.cursor && (layers.current.is_some() || own.next == to.next) {
+                    *own = to;
+                    return;
+                }
+                if own.section != to.section {
+                    self.mark(ActionMark::MontageSection, &plan.config.phase);
+                }
+                self.blend_montage(Some(to));
+            }
+            (_, to) => self.switch_montage(to, plan),
+        }
     }
 
     /// Plays one step, and returns the travel if a montage drives the root.
@@ -121,7 +167,7 @@ impl Character {
         let (settings, remaining) =
             (&plan.config.montage[playing.montage], playing.seconds_left(plan));
         if playing.next.is_none() && layers.current.is_some() {
-            let [_, blend_out] = playing.blends(plan);
+            let [_, blend_out] = playing.blends;
             if remaining < blend_out.max(plan.seconds) + SLACK {
                 self.pending.cut |= blend_out == 0.0;
                 layers.switch(None, remaining.min(blend_out));
@@ -140,7 +186,7 @@ impl Character {
                 (*slot, mark) = (None, Some(ActionMark::MontageEnd));
                 break;
             };
-            *playing = Playing::new(playing.montage, next, playing.cursor.speed, plan);
+            playing.enter(next, plan);
             (left, mark) = ((left - remaining).max(0.0), Some(ActionMark::MontageSection));
         }
         if let (Some(layer), Some(playing)) = (&mut layers.current, &*slot) {
@@ -162,7 +208,7 @@ impl Crowd {
             find_name("montage", name, self.config().montage.iter().map(|it| it.label()))?;
         require!(SPEEDS.contains(&speed), "a montage's speed of {speed} is outside 0.01 to 100");
         let (character, plan) = self.touch_with_plan(id)?;
-        character.switch_montage(Some(Playing::new(montage, 0, speed, plan)), plan);
+        character.switch_montage(Some(Playing::new(montage, 0.0, speed, plan)), plan);
         Ok(())
     }
 
@@ -174,14 +220,18 @@ impl Crowd {
     /// Blends to a section of the montage that is playing, now.
     pub fn jump_to_section(&mut self, id: CharacterId, section: &str) -> Result<()> {
         let (playing, section) = self.find_section(id, section)?;
-        let (character, plan) = self.touch_with_plan(id)?;
-        let (boundary, in_window) = (character.pending.boundary, character.in_window);
-        let to = Playing::new(playing.montage, section, playing.cursor.speed, plan);
-        character.switch_montage(Some(to), plan);
-        // To the analysis, it is the same montage still.
-        (character.pending.boundary, character.in_window) = (boundary, in_window);
-        character.mark(ActionMark::MontageSection, &plan.config.phase);
-        Ok(())
+        self.seek_montage(id, self.plan.montages[playing.montage].sections[section].start)?;
+        self.mark_action(id, ActionMark::MontageSection)
+    }
+
+    /// Blends to a time in the clip of the montage that is playing, now. Straight after
+    /// [`Crowd::play_montage`], that is where it starts.
+    pub fn seek_montage(&mut self, id: CharacterId, seconds: f64) -> Result<()> {
+        let Playing { montage, cursor, .. } = self.required_montage(id)?;
+        let end = self.rig().clips()[cursor.clip as usize].duration();
+        require!((0.0..=end).contains(&seconds), "a time of {seconds} s is outside 0 to {end}");
+        let to = Playing::new(*montage, seconds, cursor.speed, &self.plan);
+        self.touch(id).map(|character| character.blend_montage(Some(to)))
     }
 
     /// Says which section follows the current one, this time. That is how a loop is left.
@@ -210,9 +260,13 @@ impl Crowd {
         Ok(self.roster.get(id)?.controls.as_ref().and_then(|it| it.montages.playing.as_ref()))
     }
 
-    fn find_section(&self, id: CharacterId, name: &str) -> Result<(Playing, usize)> {
+    fn required_montage(&self, id: CharacterId) -> Result<&Playing> {
         let none = || Error::Argument(format!("character {id} plays no montage"));
-        let playing = self.playing_montage(id)?.ok_or_else(none)?;
+        self.playing_montage(id)?.ok_or_else(none)
+    }
+
+    fn find_section(&self, id: CharacterId, name: &str) -> Result<(Playing, usize)> {
+        let playing = self.required_montage(id)?;
         Ok((playing.clone(), self.config().montage[playing.montage].find_section(name)?))
     }
 }

@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::calls::check_translation_scale;
 use super::montage::Playing;
 use super::{Body, Move, Sources, meet_ground};
 use crate::crowd::character::Character;
@@ -26,6 +27,7 @@ pub struct MovementState {
     playback: Playback,
     montage: Option<Playing>,
     sources: Sources,
+    translation_scale: Option<f64>,
 }
 
 impl MovementState {
@@ -60,7 +62,8 @@ impl MovementState {
             && self.body.is_sound()
             && self.playback.is_sound(&plan.rig)
             && self.montage.as_ref().is_none_or(|playing| playing.is_sound(plan))
-            && self.sources.is_sound();
+            && self.sources.is_sound()
+            && check_translation_scale(self.translation_scale).is_ok();
         require!(sound, "a movement state is damaged, or is for other clips or montages");
         Ok(())
     }
@@ -114,6 +117,7 @@ impl<'a> Replay<'a> {
         let controls = character.controls_mut();
         controls.montages.playing.clone_from(&state.montage);
         controls.sources.clone_from(&state.sources);
+        controls.translation_scale = state.translation_scale;
         Ok(Self { plan: &crowd.plan, step: state.step, character })
     }
 
@@ -154,6 +158,9 @@ impl<'a> Replay<'a> {
         if after.montage != before.montage {
             controls.montages.playing.clone_from(&after.montage);
         }
+        if after.translation_scale != before.translation_scale {
+            controls.translation_scale = after.translation_scale;
+        }
         controls.sources.redo([&before.sources, &after.sources], &mut character.body);
     }
 
@@ -172,6 +179,7 @@ impl Character {
             playback: self.playback.clone(),
             montage: controls.and_then(|controls| controls.montages.playing.clone()),
             sources: controls.map(|controls| controls.sources.clone()).unwrap_or_default(),
+            translation_scale: controls.and_then(|controls| controls.translation_scale),
         }
     }
 }
@@ -207,14 +215,14 @@ impl Crowd {
         let (character, plan) = self.touch_with_plan(id)?;
         character.pending.teleported = was_teleported || !is_near;
         character.body = Body { measured: character.body.measured, ..state.body };
-        character.pending.cut |= character.playback.catch_up(state.playback, 2.0 * fade);
+        character.pending.cut |=
+            character.playback.catch_up(state.playback, 2.0 * fade) && character.shows_base();
         let controls = character.controls_mut();
         let turn = shown.rotation * state.root.rotation.conjugate();
         controls.error = is_near.then_some(VisibleError { offset, turn });
         controls.sources = state.sources;
-        if controls.montages.playing != state.montage {
-            character.switch_montage(state.montage, plan);
-        }
+        controls.translation_scale = state.translation_scale;
+        character.correct_montage(state.montage, plan);
         Ok(())
     }
 }

@@ -107,8 +107,12 @@ impl Publisher {
     ) -> Result<Self> {
         let pages = Pages::zeroed(usize::from(slots) * layout.bytes, "the crowd's frames")?;
         let rest = skeleton.rest_pose();
-        let inverse_bind =
-            |&joint: &usize| bytemuck::cast(Transform::narrow(rest[joint].inverse()));
+        // A joint of no size at rest has no inverse, so its matrix is its pose.
+        let inverse_bind = |&joint: &usize| {
+            let inverse =
+                Some(Transform::narrow(rest[joint].inverse())).filter(|it| it.fault().is_none());
+            bytemuck::cast(inverse.unwrap_or_default())
+        };
         let skinned = if layout.has(Channel::Skinning) { &joints[..] } else { &[] };
         let selection = Selection {
             inverse_binds: skinned.iter().map(inverse_bind).collect(),

@@ -54,7 +54,8 @@ impl Builder<'_> {
             let weight = |joint| self.skeleton.lineage(joint).find_map(|it| branches.get(&it));
             let mask = Vec::from_iter((0..self.skeleton.len()).map(weight));
             let outside = spine.iter().find(|pivot| mask[pivot.joint].is_none());
-            if let Some(pivot) = outside.filter(|_| item.pitch_weight > 0.0 && !branches.is_empty())
+            let planned = self.item(&table, item, tags, branches.is_empty())?;
+            if let Some(pivot) = outside.filter(|_| planned.pitch[0] > 0.0 && !branches.is_empty())
             {
                 let problem = format!(
                     "view pitch would bend {:?}, which is outside it; list that with a weight of \
@@ -64,7 +65,7 @@ impl Builder<'_> {
                 return Err(Error::setting(format!("{table}.mask"), problem));
             }
             masks.push(mask.iter().map(|weight| weight.map_or(0.0, |&it| it as f32)).collect());
-            items.push(self.item(&table, item, tags, branches.is_empty())?);
+            items.push(planned);
         }
         let pitch_share = smoothing_share(config, overlay.pitch_interp_speed).into();
         Ok(ItemsPlan { items, spine, pitch_share })
@@ -103,7 +104,7 @@ impl Builder<'_> {
             &usual
         };
         self.warnings.extend(notes.iter().map(|note| format!("{table} {:?}: {note}", item.name)));
-        let pitch = [item.pitch_weight, solve.min_pitch_degrees, solve.max_pitch_degrees];
+        let pitch = [solve.pitch_weight, solve.min_pitch_degrees, solve.max_pitch_degrees];
         Ok(ItemPlan { pose, actions, pitch })
     }
 

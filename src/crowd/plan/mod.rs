@@ -31,6 +31,7 @@ use super::state::StateLayout;
 use crate::rig::timeline::{Extraction, Lock};
 use crate::settings::{Config, RootLock, RootMotionSettings, SignalSettings, SimulationSettings};
 use crate::{Error, Result, Rig, Skeleton};
+pub(super) use movement::SectionPlan;
 use movement::{MontagePlan, MovementPlan};
 
 pub(super) struct Plan {

@@ -72,8 +72,11 @@ impl Builder<'_> {
             unless(rule.route == Route::Compete, "route", "only the stages have a route")?;
             let plain = rule.coverage() == ResponseSettings::default().coverage();
             unless(plain, "signal", "only the stages have weights of their own")?;
-            let ((source, lasts), sustained) =
-                (self.signal(rule)?, rule.mode == ResponseMode::Sustained);
+            let (source, lasts) = self.signal(rule)?;
+            // A pulse would catch a measured level as it crosses its threshold, where it is 0.
+            let is_level = lasts && !matches!(source, Source::Sent(_));
+            let sustained = rule.mode == ResponseMode::Sustained
+                || (rule.mode == ResponseMode::Automatic && is_level);
             unless(
                 lasts || !sustained,
                 "mode",

@@ -40,8 +40,9 @@ impl Step<'_> {
     ) {
         let plan = &self.plan.regions;
         let pauses_in_fades = self.plan.config.phase.rebase_on_anim_state_transitions;
-        let rebase = lanes.rebase
-            | if pauses_in_fades { lanes.fading | lanes.regripping } else { LaneSet::NONE };
+        // A crossfade beneath a montage must not blind the analysis to the montage.
+        let fading = (lanes.fading & !lanes.performing) | lanes.regripping;
+        let rebase = lanes.rebase | if pauses_in_fades { fading } else { LaneSet::NONE };
         let motions = match plan.frame {
             Frame::Model => &mut *state.model_motions,
             Frame::World => &mut *state.world_motions,

@@ -58,7 +58,9 @@ struct Lanes {
     supplied: LaneSet,
     /// Lanes in a crossfade.
     fading: LaneSet,
+    /// Lanes that show a montage, and those in which it is not yet blending out.
     in_montage: LaneSet,
+    performing: LaneSet,
     /// Lanes that show an overlay; in which that is crossfading; and in which the caller's is in it.
     holding: LaneSet,
     regripping: LaneSet,

@@ -158,6 +158,7 @@ impl Step<'_> {
         if let Some(controls) = &character.controls {
             lanes.controlled.insert_if(lane, true);
             lanes.in_montage.insert_if(lane, controls.montages.layers.len() > 0);
+            lanes.performing.insert_if(lane, controls.montages.layers.current.is_some());
         }
         if let Some(held) = character.held.as_ref().filter(|held| held.layers.len() > 0) {
             lanes.holding.insert_if(lane, true);

@@ -37,11 +37,11 @@ impl Step<'_> {
             } else if detail != Detail::Asleep {
                 (yaw.applied, yaw.target) = (state.applied.0[lane], state.target.0[lane]);
             }
-            angle.0[lane] = if yaw.disabled { 0.0 } else { yaw.applied };
+            if yaw.enabled.unwrap_or(self.plan.config.warp.enabled) {
+                angle.0[lane] = yaw.applied;
+            }
         }
-        if self.plan.config.warp.enabled {
-            let (pivots, axis) = (&plan.pivots, [0.0, 1.0, 0.0]);
-            Bend { pivots, axis, angle: &angle, changes, pose }.run(self.isa);
-        }
+        let (pivots, axis) = (&plan.pivots, [0.0, 1.0, 0.0]);
+        Bend { pivots, axis, angle: &angle, changes, pose }.run(self.isa);
     }
 }

@@ -15,7 +15,7 @@ impl CharacterId {
     /// What an empty row holds. It is never a character's id.
     pub const NONE: Self = Self(0);
 
-    pub(super) fn new(row: usize, generation: u32) -> Self {
+    pub(crate) fn new(row: usize, generation: u32) -> Self {
         Self(u64::from(generation) << 32 | (row as u64 + 1))
     }
 
