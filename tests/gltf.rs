@@ -148,6 +148,7 @@ fn a_buffer_may_be_in_the_folder_and_nowhere_else() {
         assert_eq!(load(uri).unwrap().clips, gltf.read().unwrap().clips, "{uri}");
     }
     let file_url = format!("file://{}", outside.display());
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut escapes = vec![
         "../outside.bin",
         "%2e%2e/outside.bin",
@@ -190,4 +191,19 @@ fn a_damaged_document_names_its_fault() {
         gltf.channel(0, "scale", "LINEAR", &times, &[1.0; 6]);
         assert_fails(gltf.read(), &[words]);
     }
+}
+
+#[test]
+fn extras_may_be_anything_and_motion_through_a_pointer_is_reported() {
+    let mut gltf = bending();
+    for list in ["nodes", "accessors", "bufferViews"] {
+        gltf.json[list][0]["extras"] = "a note".into();
+    }
+    gltf.json["animations"][0]["samplers"][0]["extras"] = 7.into();
+    let pointer = json!({ "KHR_animation_pointer": { "pointer": "/nodes/2/scale" } });
+    let channel = json!({ "sampler": 0, "target": { "path": "pointer", "extensions": pointer } });
+    gltf.json["animations"][0]["channels"].as_array_mut().unwrap().push(channel);
+    let asset = gltf.read().unwrap();
+    assert_eq!(asset.clips, bending().read().unwrap().clips);
+    assert!(asset.warnings[0].contains("KHR_animation_pointer"));
 }

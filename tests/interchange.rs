@@ -223,3 +223,45 @@ fn a_file_truncated_at_any_byte_never_panics() {
         assert!(opened[bytes.len()] && !opened[..bytes.len() / 8].contains(&true));
     }
 }
+
+#[test]
+fn an_fbx_may_be_left_handed_face_along_its_own_axis_and_state_no_range() {
+    let hand = |text: String| {
+        let baked = plain(&read(text).unwrap().rig().unwrap(), 0, 30.0);
+        position(&baked.frames().last().unwrap()[2])
+    };
+    let mirrored = ARM_FBX.replace(
+        "CoordAxisSign\", \"int\", \"Integer\", \"\",1",
+        "CoordAxisSign\", \"int\", \"Integer\", \"\",-1",
+    );
+    assert!(mirrored != ARM_FBX);
+    for text in [mirrored, ARM_FBX.replace("LocalStop", "Other")] {
+        assert_near(hand(text).distance(Vec3::new(0.0, 1.0, 1.0)), 0.0, 1e-5);
+    }
+    let facing = |axis: &str| {
+        let mut options = ImportOptions::default();
+        options.forward = Some(axis.parse().unwrap());
+        Asset::from_bytes(ARM_FBX.as_bytes(), "arm", &options).map(|asset| asset.skeleton)
+    };
+    assert_eq!(
+        facing("-y").unwrap(),
+        read(ARM_FBX).unwrap().skeleton.facing([0.0, 0.0, 1.0]).unwrap()
+    );
+    assert_fails(facing("z"), &["up or down"]);
+}
+
+#[test]
+fn a_glb_may_have_unknown_chunks_and_a_texture_that_is_gone() {
+    let mut gltf = Gltf::arm();
+    gltf.channel(1, "translation", "LINEAR", &[0.0, 1.0], &[0.0, 1.0, 0.0, 1.0, 1.0, 0.0]);
+    gltf.json["images"] = json!([{ "uri": "gone.png" }]);
+    let asset = gltf.read().unwrap();
+    let plain_file = saved(&asset, &plain(&asset.rig().unwrap(), 0, 30.0), "out.glb");
+    assert!(String::from_utf8_lossy(&plain_file).contains("gone.png"));
+    let json_end = 20 + bytemuck::pod_read_unaligned::<u32>(&plain_file[12..16]) as usize;
+    let mut padded =
+        [&plain_file[..json_end], b"\x04\0\0\0XTRAdata", &plain_file[json_end..]].concat();
+    let len = padded.len() as u32;
+    padded[8..12].copy_from_slice(&len.to_le_bytes());
+    assert_eq!(read(padded).unwrap().clips, read(plain_file).unwrap().clips);
+}

@@ -7,20 +7,12 @@ use serde_json::json;
 use super::args::BakeArgs;
 use super::clips::Choice;
 use super::console::{self, count};
-use crate::error::require;
-use crate::{Asset, BakeOptions, Result};
+use crate::{BakeOptions, Result};
 
 pub(super) fn bake(args: &BakeArgs) -> Result<()> {
-    Asset::check_output(&args.out)?;
-    let inputs = std::iter::once(&args.file).chain(&args.import.skeleton);
-    let out = args.out.canonicalize().ok();
-    require!(
-        !inputs.filter_map(|it| it.canonicalize().ok()).any(|input| Some(input) == out),
-        "{}: the output would replace the input",
-        args.out.display()
-    );
     let choice = args.clip.as_deref().map_or(Choice::First, Choice::Named);
     let (rig, asset) = args.import.rig(from_ref(&args.file), choice)?;
+    asset.iter().try_for_each(|asset| asset.check_output(&args.out))?;
     let config = args.settings.config(Some(rig.skeleton()))?;
     let options =
         BakeOptions { rate: args.rate, looping: args.looping, simd: Some(args.machine.simd()) };

@@ -26,7 +26,6 @@ pub(super) fn eval(args: &EvalArgs) -> Result<()> {
     let evaluator = Evaluator::new(&options(args)?)?;
     evaluator.warnings().iter().for_each(console::warn);
     let (pool, whole) = (args.machine.pool()?, Dataset::find(&args.paths)?);
-    require!(!whole.files().is_empty(), "there are no files in {}", args.paths[0].display());
     let (shard, shards) = args.shard.unwrap_or((0, 1));
     let dataset = whole.shard(shard, shards)?;
     let mut results = Results::create(&args.out, &evaluator)?;

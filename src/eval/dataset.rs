@@ -93,16 +93,19 @@ pub struct Dataset {
     files: Vec<DatasetFile>,
     /// Its index, and how many there are.
     pub(super) shard: [u32; 2],
-    /// A hash of all names before sharding, by which shards know that they belong together.
+    /// A hash of the animation files' names before sharding, by which shards know that they belong together.
     pub(super) fingerprint: u64,
 }
 
 impl Dataset {
     /// Lists files, and all that is in folders except hidden entries and evaluations' results.
-    /// Two files with the same name are refused.
+    /// Two files with the same name are refused, and so is finding none.
     pub fn find(paths: &[impl AsRef<Path>]) -> Result<Self> {
         let mut files = Vec::new();
         paths.iter().try_for_each(|path| list(path.as_ref(), &mut files))?;
+        let first =
+            paths.first().map_or("an empty list".into(), |it| it.as_ref().to_string_lossy());
+        require!(!files.is_empty(), "there are no files in {first}");
         files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         if let Some([first, second]) = files.array_windows().find(|[a, b]| a.name == b.name) {
             let (name, [first, second]) =
@@ -111,7 +114,9 @@ impl Dataset {
                 "{first} and {second} would both be called {name:?}; give a folder above them"
             )));
         }
-        let fingerprint = files.iter().fold(0, |hash, file| hash ^ xxh3_64(file.name.as_bytes()));
+        // A cluster's logs may appear among the files while its shards start.
+        let named = files.iter().filter(|file| formats::looks_like_animation(file.path(), &[]));
+        let fingerprint = named.fold(0, |hash, file| hash ^ xxh3_64(file.name.as_bytes()));
         Ok(Self { files, shard: [0, 1], fingerprint })
     }
 
@@ -127,6 +132,10 @@ impl Dataset {
     /// Every file.
     pub fn files(&self) -> &[DatasetFile] {
         &self.files
+    }
+
+    pub(super) fn file(&self, name: &str) -> Option<&DatasetFile> {
+        self.files.binary_search_by(|file| file.name().cmp(name)).ok().map(|at| &self.files[at])
     }
 
     /// The files in order, in runs that keep so many `threads` busy and fit in memory.

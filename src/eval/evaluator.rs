@@ -50,8 +50,8 @@ impl Evaluator {
     pub fn new(options: &EvalOptions) -> Result<Self> {
         options.simd.map_or(Ok(()), |simd| simd.isa().map(drop))?;
         let recipe = Recipe::new(options)?;
-        let fingerprint =
-            xxh3_64(format!("{METRICS_VERSION} {}", recipe.describe(options)).as_bytes());
+        let (version, settings) = (env!("CARGO_PKG_VERSION"), recipe.describe(options));
+        let fingerprint = xxh3_64(format!("{version} {METRICS_VERSION} {settings}").as_bytes());
         Ok(Self { options: options.clone(), recipe, fingerprint, leaders: Leaders::default() })
     }
 
@@ -87,7 +87,8 @@ impl Evaluator {
     /// A result for each clip along the first axis of `shape`, as [`Asset::from_positions`] takes
     /// the rest. A clip that cannot be used gets a row with its error.
     pub fn evaluate_positions(&self, values: &[f64], shape: &[usize]) -> Result<Vec<ClipResult>> {
-        let options = self.import_options(true);
+        let import = self.options.import;
+        let options = ImportOptions { fps: import.fps.or(self.positions_fps()), ..import };
         let len = formats::check_batch(values.len(), shape, &options)?;
         let measured = values.par_chunks(len).map(|clip| {
             match Asset::from_positions(clip, &shape[1..], &options) {
@@ -98,12 +99,8 @@ impl Evaluator {
         Ok(self.play(measured.collect()).into_iter().flatten().collect())
     }
 
-    fn import_options(&self, for_positions: bool) -> ImportOptions {
-        let (import, rate) = (self.options.import, self.recipe.common.eval.positions_fps);
-        ImportOptions {
-            fps: Some(rate).filter(|&rate| rate > 0.0 && for_positions).or(import.fps),
-            ..import
-        }
+    fn positions_fps(&self) -> Option<f64> {
+        Some(self.recipe.common.eval.positions_fps).filter(|&rate| rate > 0.0)
     }
 
     pub(super) fn content_hash(&self, file: &DatasetFile, bytes: &[u8]) -> u64 {
@@ -118,13 +115,20 @@ impl Evaluator {
             Ok(None) => return (None, Vec::new()),
             Err(error) => return (None, failed(error)),
         };
-        let options = self.import_options(formats::holds_arrays(&bytes));
-        let measured = match Asset::read(&bytes, file.path(), &options) {
-            Ok(Some(asset)) if !asset.clips.is_empty() => self.measure_all(file.name(), &asset),
-            Ok(_) if file.is_given() => failed(Error::Argument("it holds no animation".to_owned())),
-            Ok(_) => Vec::new(),
-            Err(error) => failed(error),
-        };
+        let measured =
+            match Asset::read(&bytes, file.path(), &self.options.import, self.positions_fps()) {
+                Ok(Some(asset)) if !asset.clips.is_empty() => {
+                    let unusable = asset.unusable.iter().map(|(clip, problem)| {
+                        (ClipResult::failed(file.name(), clip, problem.clone()), None)
+                    });
+                    self.measure_all(file.name(), &asset).into_iter().chain(unusable).collect()
+                }
+                Ok(_) if file.is_given() => {
+                    failed(Error::Argument("it holds no animation".to_owned()))
+                }
+                Ok(_) => Vec::new(),
+                Err(error) => failed(error),
+            };
         (Some(self.content_hash(file, &bytes)), measured)
     }
 

@@ -9,7 +9,7 @@ use ufbx::{
 };
 
 use super::keyed::{Keyed, Node, Space, Take, TakeInfo, Trs, check_joint_count};
-use super::{Asset, ImportOptions, Unit, Up};
+use super::{Asset, Axis, ImportOptions, Unit, Up};
 use crate::error::require;
 use crate::{Error, MAX_JOINTS, Result};
 
@@ -36,6 +36,7 @@ fn trs(transform: &ufbx::Transform) -> Trs {
 struct Stack {
     scene: Arc<SceneRoot>,
     index: usize,
+    begin: f64,
     /// Each joint's node.
     nodes: Arc<[usize]>,
 }
@@ -44,14 +45,15 @@ impl Take for Stack {
     fn sample(&self, joint: usize, time: f64) -> Trs {
         let stack = &self.scene.anim_stacks[self.index];
         // A time that is meant to be on a step key must not fall just short of it.
-        let time = stack.time_begin + time + 1e-9;
+        let time = self.begin + time + 1e-9;
         trs(&self.scene.nodes[self.nodes[joint]].evaluate_transform(&stack.anim, time))
     }
 }
 
 pub(super) fn read(bytes: &[u8], options: &ImportOptions) -> Result<Asset> {
+    // In text, comments mention nodes too, but without the quote.
     let nodes =
-        bytes.array_windows().filter(|it| [b"\0\x01Model", b"Model::"].contains(it)).count();
+        bytes.array_windows().filter(|it| [b"\0\x01Model", b"\"Model:"].contains(it)).count();
     require!(nodes <= MAX_NODES, "{nodes} nodes are past the limit of {MAX_NODES}");
     let limited = || AllocatorOpts {
         memory_limit: FREE_BYTES + BYTES_PER_BYTE * bytes.len(),
@@ -70,6 +72,8 @@ pub(super) fn read(bytes: &[u8], options: &ImportOptions) -> Result<Asset> {
     };
     if options.up.is_none() {
         settings.target_axes = CoordinateAxes::right_handed_y_up();
+        // Without it, a left-handed file is turned by a negative scale, and ends upside down.
+        settings.handedness_conversion_axis = ufbx::MirrorAxis::X;
     }
     let scene = ufbx::load_memory(bytes, settings);
     let scene = Arc::new(
@@ -80,22 +84,49 @@ pub(super) fn read(bytes: &[u8], options: &ImportOptions) -> Result<Asset> {
     let stated = scene.settings.frames_per_second;
     let (fps, indices) =
         (if (1.0..=1e3).contains(&stated) { stated } else { 30.0 }, Arc::<[_]>::from(indices));
-    let take = |(index, stack): (usize, &ufbx::Ref<ufbx::AnimStack>)| TakeInfo {
-        name: stack.element.name.to_string(),
-        fps,
-        duration: stack.time_end - stack.time_begin,
-        first_key: 0.0,
-        curves: Box::new(Stack { scene: scene.clone(), index, nodes: indices.clone() }),
+    let take = |(index, stack): (usize, &ufbx::Ref<ufbx::AnimStack>)| {
+        let (name, [begin, end]) = (stack.element.name.to_string(), time_range(stack));
+        let curves = Box::new(Stack { scene: scene.clone(), index, begin, nodes: indices.clone() });
+        TakeInfo { name, fps, duration: end - begin, first_key: 0.0, curves }
     };
     let metres = options.unit.map_or(scene.settings.unit_meters, Unit::metres);
     let takes = scene.anim_stacks.iter().enumerate().map(take).collect();
     let space = Space { metres, up: options.up.unwrap_or(Up::Y) };
+    let turned =
+        |axis| if options.up.is_none() { in_target_axes(axis, scene.settings.axes) } else { axis };
+    let options = &ImportOptions { forward: options.forward.map(turned), ..*options };
     let mut asset = Keyed { nodes, takes, space, bytes: bytes.len(), warnings: Vec::new() }
         .into_asset(options)?;
     if options.up.is_none() && scene.settings.axes.up == CoordinateAxis::PositiveZ {
         asset.up = Up::Z;
     }
     Ok(asset)
+}
+
+/// The range that a take states, or else that of its keys.
+fn time_range(stack: &ufbx::AnimStack) -> [f64; 2] {
+    if stack.time_end > stack.time_begin {
+        return [stack.time_begin, stack.time_end];
+    }
+    let values = stack.layers.iter().flat_map(|layer| layer.anim_values.iter());
+    let curves = values
+        .flat_map(|value| value.curves.iter().flatten())
+        .filter(|it| !it.keyframes.is_empty());
+    let ranges = curves.map(|curve| [curve.min_time, curve.max_time]);
+    ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([stack.time_begin; 2])
+}
+
+/// One of the file's axes, after ufbx has turned the scene.
+fn in_target_axes(Axis([x, y, z]): Axis, axes: CoordinateAxes) -> Axis {
+    Axis([axes.right, axes.up, axes.front].map(|axis| match axis {
+        CoordinateAxis::PositiveX => x,
+        CoordinateAxis::NegativeX => -x,
+        CoordinateAxis::PositiveY => y,
+        CoordinateAxis::NegativeY => -y,
+        CoordinateAxis::PositiveZ => z,
+        CoordinateAxis::NegativeZ => -z,
+        CoordinateAxis::Unknown => 0.0,
+    }))
 }
 
 /// The bones and all above them, or every node if there are no bones.
@@ -110,11 +141,16 @@ fn hierarchy(scene: &ufbx::Scene) -> Result<(Vec<Node>, Vec<usize>)> {
             .for_each(|parent| wanted[parent.element.typed_id as usize] |= wanted[own]);
     }
     let (mut nodes, mut indices, mut open) =
-        (Vec::new(), Vec::new(), vec![(&*scene.root_node, None)]);
+        (Vec::<Node>::new(), Vec::new(), vec![(&*scene.root_node, None::<usize>)]);
     while let Some((node, mut parent)) = open.pop() {
         if !node.is_root {
             let (index, name) = (node.element.typed_id as usize, &node.element.name);
-            let name = if name.is_empty() { format!("node_{index}") } else { name.to_string() };
+            let name = match parent.filter(|_| node.is_scale_helper) {
+                // A number would pair it with any other file's node of that number.
+                Some(parent) => format!("{}_scale", nodes[parent].name),
+                None if name.is_empty() => format!("node_{index}"),
+                None => name.to_string(),
+            };
             nodes.push(Node { name, parent, rest: trs(&node.local_transform) });
             indices.push(index);
             parent = Some(nodes.len() - 1);

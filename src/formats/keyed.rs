@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 
 use super::names::make_unique;
-use super::{Asset, ImportOptions, Unit, Up};
+use super::{Asset, ImportOptions, Up};
 use crate::error::require;
 use crate::math::DTransform;
 use crate::rig::Curves;
@@ -120,6 +120,11 @@ pub(super) struct Keyed {
     pub warnings: Vec<String>,
 }
 
+/// How many transforms a file of so many `bytes` may call for.
+pub(super) fn transform_budget(bytes: usize) -> f64 {
+    FREE_TRANSFORMS + TRANSFORMS_PER_BYTE * bytes as f64
+}
+
 pub(super) fn check_joint_count(count: usize) -> Result<()> {
     require!(count <= MAX_JOINTS, "{count} joints are past the limit of {MAX_JOINTS}");
     Ok(())
@@ -140,7 +145,7 @@ impl Keyed {
 
         let mut stretched = self.nodes.iter().position(|node| !node.rest.is_uniform());
         let (mut clips, joints) = (Vec::new(), names.len());
-        let mut budget = FREE_TRANSFORMS + TRANSFORMS_PER_BYTE * self.bytes as f64;
+        let mut budget = transform_budget(self.bytes);
         for TakeInfo { name, fps, duration, first_key, curves: take } in self.takes {
             let frames = (duration * fps - 1e-3).ceil().max(0.0) + 1.0;
             budget -= frames * joints as f64;
@@ -168,15 +173,9 @@ impl Keyed {
         self.warnings.extend(stretched.map(|joint| {
             format!("joint {:?} has a non-uniform scale, which is read as its mean", names[joint])
         }));
-        let (unit, warnings) = (Unit::new(space.metres)?, self.warnings);
         Ok(Asset {
-            skeleton,
-            clips,
-            unit,
-            unit_uncertain: false,
-            up: space.up,
-            warnings,
-            origin: super::Origin::Fbx,
+            warnings: self.warnings,
+            ..Asset::new(skeleton, clips, space, super::Origin::Fbx)?
         })
     }
 }

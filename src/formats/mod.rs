@@ -10,10 +10,10 @@ mod names;
 mod space;
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use arrays::{check_batch, is_arrays as holds_arrays};
+pub(crate) use arrays::check_batch;
 pub use space::{Axis, Unit, Up};
 
 use crate::error::require;
@@ -59,7 +59,11 @@ pub struct Asset {
     pub up: Up,
     /// What was odd about the file.
     pub warnings: Vec<String>,
+    /// The clips of a batch that could not be read: each one's name, and why.
+    pub(crate) unusable: Vec<(String, String)>,
     origin: Origin,
+    /// The files that it was read from, which saving never replaces.
+    sources: Vec<PathBuf>,
 }
 
 /// The formats that a baked clip can be saved in, by extension.
@@ -69,7 +73,8 @@ impl Asset {
     /// Reads BVH, glTF, GLB, VRM, FBX, .npy or .npz, whichever the file's content is.
     pub fn load(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_bytes(&files::read_input(path)?, path, options)
+        let asset = Self::from_bytes(&files::read_input(path)?, path, options)?;
+        Ok(Self { sources: Vec::from_iter(path.canonicalize()), ..asset })
     }
 
     /// The clips of all `paths` on one skeleton: that of the file `skeleton`, or of the first.
@@ -123,7 +128,9 @@ impl Asset {
         options: &ImportOptions,
     ) -> Result<Self> {
         let none = || Error::file(path.as_ref(), arrays::EXPECTED);
-        Self::read(bytes, path.as_ref(), options)?.ok_or_else(none)
+        Self::read(bytes, path.as_ref(), options, None)?
+            .map(Self::warn_of_unusable)
+            .ok_or_else(none)
     }
 
     /// Joint positions in C order, as `[frames, joints, 3]` or HumanML3D's `[frames, 263]`, with or
@@ -133,13 +140,43 @@ impl Asset {
         shape: &[usize],
         options: &ImportOptions,
     ) -> Result<Self> {
-        arrays::from_positions(values, shape, options)
+        arrays::from_positions(values, shape, options).map(Self::warn_of_unusable)
     }
 
-    /// `None` for arrays that hold something else.
-    pub(crate) fn read(bytes: &[u8], path: &Path, options: &ImportOptions) -> Result<Option<Self>> {
+    /// With no warnings, and a unit that is certain.
+    fn new(skeleton: Skeleton, clips: Vec<Clip>, space: Space, origin: Origin) -> Result<Self> {
+        let (unit, up) = (Unit::new(space.metres)?, space.up);
+        let (warnings, unusable, sources) = Default::default();
+        Ok(Self {
+            skeleton,
+            clips,
+            unit,
+            unit_uncertain: false,
+            up,
+            warnings,
+            unusable,
+            origin,
+            sources,
+        })
+    }
+
+    fn warn_of_unusable(mut self) -> Self {
+        let unusable = self.unusable.drain(..);
+        self.warnings
+            .extend(unusable.map(|(clip, problem)| format!("{clip:?} is left out: {problem}")));
+        self
+    }
+
+    /// `None` for arrays that hold something else. Those with no rate get `positions_fps`.
+    pub(crate) fn read(
+        bytes: &[u8],
+        path: &Path,
+        options: &ImportOptions,
+        positions_fps: Option<f64>,
+    ) -> Result<Option<Self>> {
         let asset = if arrays::is_arrays(bytes) {
-            return arrays::read(bytes, path, options).map_err(|error| error.in_file(path));
+            return arrays::read(bytes, path, options, positions_fps)
+                .map_err(|error| error.in_file(path));
         } else if gltf::is_gltf(bytes) {
             gltf::read(bytes, path, options)
         } else if fbx::is_fbx(bytes) {
@@ -165,6 +202,7 @@ impl Asset {
     /// If the hierarchies differ, joints are matched by name, without any namespace. A joint with
     /// no partner keeps its rest transform, and gets a warning. Under half is an error.
     pub fn append(&mut self, other: Self) -> Result<()> {
+        self.sources.extend(other.sources);
         if self.skeleton.has_hierarchy_of(&other.skeleton) {
             self.clips.extend(other.clips);
             return Ok(());
@@ -187,9 +225,14 @@ impl Asset {
         Rig::new(self.skeleton.clone(), self.clips.clone())
     }
 
-    /// Fails unless [`Asset::save`] knows the path's extension.
-    pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
-        output_format(path.as_ref()).map(drop)
+    /// Fails if [`Asset::save`] would refuse the path: for its extension, or because this asset was
+    /// loaded from it.
+    pub fn check_output(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        if path.canonicalize().is_ok_and(|real| self.sources.contains(&real)) {
+            return Err(Error::file(path, "the output would replace the input"));
+        }
+        output_format(path).map(drop)
     }
 
     /// Writes a clip that was baked on this skeleton as `.npy`, `.bvh` or `.glb`. The file appears
@@ -207,6 +250,7 @@ impl Asset {
             [self.skeleton.len(), source_joints] == [joints; 2],
             "the clip was baked on another skeleton"
         );
+        self.check_output(path)?;
         match output_format(path)? {
             "bvh" => files::write_whole(path, |file| bvh::write(self, baked, file)),
             "glb" => {

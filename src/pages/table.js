@@ -27,9 +27,10 @@ function shellWord(word) {
 function commandFor(row) {
   const { settings } = DATA.about;
   const path = DATA.about.folders[row.folder] + row.file;
-  const words = [VERDICTS[row.verdict] === "error" ? "inspect" : "view", path.replace(/^-/, "./-")];
+  const opens = VERDICTS[row.verdict] !== "error";
+  const words = [opens ? "view" : "inspect", path.replace(/^-/, "./-")];
   const flags = {
-    clip: row.index >= 0 ? row.index : null,
+    clip: opens && row.index >= 0 ? row.index : null,
     at: row.faultFrame ? Number((row.faultFrame / row.fps).toFixed(4)) : null,
     unit: settings.unit,
     up: settings.up,

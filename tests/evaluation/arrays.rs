@@ -107,6 +107,7 @@ fn a_file_that_cannot_be_used_says_why() {
         (npy("<f4", "False", "2000000, 22, 3", &[0; 528]), "cut off"),
         (npy("<f4", "False", "2000000000, 22, 3", &[0; 528]), "2 GiB"),
         (npy("<f4", "False", "99999999999, 99999999999, 3", &[]), "declares"),
+        (npy("<f4", "False", "0xFFFFFFFFFFF, 0xFFFFFFFFFFF, 3", &[]), "not whole numbers"),
         (npy("<f4", "False", "0, 22, 3", &[]), "empty"),
         (npy("<f2", "False", "2, 22, 3", &[0; 264]), "neither float32 nor float64"),
         (npy("<f4", "False", "2, 66", &[0; 528]), "[frames, joints, 3]"),
@@ -117,4 +118,32 @@ fn a_file_that_cannot_be_used_says_why() {
     for bytes in [npz(&[("joints", &whole)]), whole] {
         assert!((0..bytes.len()).all(|len| read(&bytes[..len], &at_rate(FPS)).is_err()));
     }
+}
+
+#[test]
+fn a_bad_number_counts_in_any_feature_and_a_bad_clip_costs_only_its_own_row() {
+    let mut features = vec![0.5; 3 * 10 * 263];
+    features[200] = f64::NAN;
+    features[10 * 263..20 * 263].fill(f64::NAN);
+    let desk = desk::Desk::new();
+    desk.write("batch.npy", npy("<f8", "False", "3, 10, 263", bytemuck::cast_slice(&features)));
+    desk.exits(0, "eval batch.npy --fps 20 --out out");
+    let lines = desk.text("out/clips.jsonl");
+    let rows = lines.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let found = Vec::from_iter(rows.map(|row| {
+        format!("{} {} {}", row["clip"], row["status"], row["non_finite"]).replace('"', "")
+    }));
+    assert_eq!(found, ["batch_0 ok 1", "batch_1 error null", "batch_2 ok 0"]);
+    assert!(desk.exits(0, "inspect batch.npy --fps 20").1.contains("\"batch_1\" is left out"));
+}
+
+#[test]
+fn rotations_in_the_shape_of_positions_get_a_warning() {
+    let mut random = random::Random(0);
+    let angles = Vec::from_iter((0..50 * 72).map(|_| random.within(-1.0, 1.0)));
+    let warnings = |values: &[f64], shape| {
+        Asset::from_positions(values, shape, &at_rate(FPS)).unwrap().warnings
+    };
+    assert!(warnings(&angles, &[50, 24, 3])[0].contains("rotations"));
+    assert!(warnings(&figure(|_, _| DVec3::ZERO), &[241, 22, 3]).is_empty());
 }

@@ -242,3 +242,37 @@ fn what_is_not_ours_is_left_alone() {
     desk.fails(1, "eval data --set eval.max_jiter=1 --out no", &["closest: \"max_jitter\""]);
     assert!(!desk.path("no").exists());
 }
+
+#[test]
+fn a_narrower_run_loses_neither_other_results_nor_the_user_s_files() {
+    let desk = dataset();
+    desk.exits(0, "eval data --fps 30 --out out");
+    desk.write("out/index.csv", "mine");
+    desk.exits(0, "eval data/arm --fps 30 --resume --out out");
+    assert!(desk.exits(0, "eval data --fps 30 --resume --out out").1.contains("resumed: 42 files"));
+    assert_eq!(desk.text("out/index.csv"), "mine");
+}
+
+#[test]
+fn a_resumed_report_shows_the_clips_that_are_now_the_worst() {
+    let desk = dataset();
+    desk.exits(0, &format!("{RUN} --threads 1 --out out"));
+    fs::remove_dir_all(desk.path("data/s0")).unwrap();
+    ["--resume --out out", "--out fresh"]
+        .iter()
+        .for_each(|rest| drop(desk.exits(0, &format!("{RUN} {rest}"))));
+    assert!(desk.text("out/report.html") == desk.text("fresh/report.html"));
+}
+
+#[test]
+fn a_merge_ignores_stray_logs_and_refuses_a_shard_that_is_being_redone() {
+    let desk = dataset();
+    for shard in 0..2 {
+        desk.write(&format!("data/slurm-{shard}.out"), "started");
+        desk.exits(0, &format!("{RUN} --shard {shard}/2 --out part{shard}"));
+    }
+    desk.exits(0, "merge part0 part1 --out merged");
+    desk.fails(1, "merge part0 part1 prat2 --out no", &["not finished: prat2"]);
+    drop(afterswing::eval::Results::create(desk.path("part1"), &evaluator("")).unwrap());
+    desk.fails(1, "merge part0 part1 --out no", &["not finished: part1"]);
+}

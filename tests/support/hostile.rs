@@ -23,7 +23,7 @@ fn fbx(links: impl Iterator<Item = (usize, usize)>, nodes: usize) -> String {
 }
 
 /// Each file's name and text, and what its error says if it is refused.
-pub fn files() -> [(&'static str, String, Option<&'static str>); 7] {
+pub fn files() -> [(&'static str, String, Option<&'static str>); 9] {
     [
         ("two billion frames.bvh", WALK.replace("Frames: 32", "Frames: 2000000000"), None),
         (
@@ -42,6 +42,16 @@ pub fn files() -> [(&'static str, String, Option<&'static str>); 7] {
             Some("limit of 4096"),
         ),
         ("deep.fbx", fbx((1..=DEPTH).map(|id| (id, id - 1)), DEPTH), Some("limit")),
+        (
+            "wide and long.bvh",
+            format!("HIERARCHY\nROOT a {{\nOFFSET 0 0 0\nCHANNELS 1 Xposition\n{}}}\nMOTION\nFrames: 1\nFrame Time: 0.1\n{}", "End Site { OFFSET 0 1 0 }\n".repeat(4000), "0\n".repeat(10_000)),
+            Some("far too many"),
+        ),
+        (
+            "empty animations.gltf",
+            json!({ "asset": { "version": "2.0" }, "nodes": vec![json!({}); 4096], "animations": vec![json!({}); 10_000] }).to_string(),
+            Some("too long"),
+        ),
         ("cycle.gltf", gltf(|node| Some((node + 1) % 3), 3), Some("cycle")),
         ("cycle.fbx", fbx([(1, 2), (2, 1)].into_iter(), 2), Some("Cyclic")),
     ]

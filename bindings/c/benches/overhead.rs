@@ -33,7 +33,11 @@ fn main() {
         config_text: null(),
         unit: null(),
         up: null(),
+        forward: null(),
+        fps: 0.0,
+        skeleton: null(),
         threads: 1,
+        reserved: [0; 8],
     };
     let mut handle = null_mut();
     // SAFETY: every pointer is valid, or null where that is allowed.

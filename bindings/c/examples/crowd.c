@@ -31,11 +31,9 @@ int main(int argc, char **argv) {
     double velocities[3 * CHARACTERS] = {0};
     uint64_t ids[CHARACTERS];
     for (int index = 0; index < CHARACTERS; index++) {
-        spawns[index] = (AfterswingSpawn){
-            .root = {.position = {index, 0, 0}, .rotation = {0, 0, 0, 1}},
-            .play = {.time = index / 64.0, .speed = 1},
-            .scale = 1,
-        };
+        spawns[index] = afterswing_default_spawn();
+        spawns[index].root.position[0] = index;
+        spawns[index].play.time = index / 64.0;
         velocities[3 * index + 2] = 1.25;
     }
     check(afterswing_crowd_spawn(crowd, CHARACTERS, spawns, ids));

@@ -91,6 +91,35 @@ typedef uint32_t AfterswingDetail;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What happened to a character in a step.
+enum AfterswingFlag
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Its row is in use.
+  AFTERSWING_FLAG_ALIVE = 1,
+  // Its root jumped.
+  AFTERSWING_FLAG_TELEPORTED = 2,
+  // Its pose jumped.
+  AFTERSWING_FLAG_POSE_CUT = 4,
+  // Its secondary motion started again.
+  AFTERSWING_FLAG_HISTORY_RESET = 8,
+  // The analysis ignored this step's motion.
+  AFTERSWING_FLAG_DERIVATIVES_SUPPRESSED = 16,
+  // It sleeps.
+  AFTERSWING_FLAG_ASLEEP = 32,
+  // Its state was not finite, and was reset.
+  AFTERSWING_FLAG_NON_FINITE = 64,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum AfterswingFlag AfterswingFlag;
+#else
+typedef uint32_t AfterswingFlag;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A list of names.
 enum AfterswingNames
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -116,21 +145,40 @@ typedef uint32_t AfterswingNames;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Where a region is in an action.
+enum AfterswingStage
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // At rest.
+  AFTERSWING_STAGE_STARTING_POSE = 0,
+  // Winding up.
+  AFTERSWING_STAGE_ANTICIPATION = 1,
+  // The stroke.
+  AFTERSWING_STAGE_ACTION = 2,
+  // Past its peak.
+  AFTERSWING_STAGE_OVERSHOOT = 3,
+  // Coming back.
+  AFTERSWING_STAGE_RECOIL = 4,
+  // Coming to rest.
+  AFTERSWING_STAGE_SETTLE = 5,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum AfterswingStage AfterswingStage;
+#else
+typedef uint32_t AfterswingStage;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // Characters that share a skeleton, its clips and a config.
 typedef struct AfterswingCrowd AfterswingCrowd;
 
 // A reader of a feed. It never holds the writer up.
 typedef struct AfterswingFeed AfterswingFeed;
 
-// A character's place in the world.
-typedef struct AfterswingRoot {
-  // In metres.
-  double position[3];
-  // A quaternion, as x y z w.
-  double rotation[4];
-} AfterswingRoot;
-
-// A clip to play, and how.
+// A clip to play, and how. Start from `afterswing_default_play`.
 typedef struct AfterswingPlay {
   // An index into the names of clips.
   uint32_t clip;
@@ -142,9 +190,19 @@ typedef struct AfterswingPlay {
   double speed;
   // The seconds to crossfade from what was playing.
   double fade;
+  // Must be zero.
+  uint64_t reserved[2];
 } AfterswingPlay;
 
-// A new character.
+// A character's place in the world.
+typedef struct AfterswingRoot {
+  // In metres.
+  double position[3];
+  // A quaternion, as x y z w.
+  double rotation[4];
+} AfterswingRoot;
+
+// A new character. Start from `afterswing_default_spawn`.
 typedef struct AfterswingSpawn {
   // Where it stands.
   struct AfterswingRoot root;
@@ -152,6 +210,8 @@ typedef struct AfterswingSpawn {
   struct AfterswingPlay play;
   // 1 is the skeleton's own size.
   float scale;
+  // Must be zero.
+  uint64_t reserved[2];
 } AfterswingSpawn;
 
 // A joint.
@@ -180,8 +240,16 @@ typedef struct AfterswingCrowdOptions {
   const char *unit;
   // Their up axis: y or z. Null reads or detects it.
   const char *up;
+  // The axis that their rest pose faces along, such as z or -y. Null detects it.
+  const char *forward;
+  // Their frames per second. 0 reads it.
+  double fps;
+  // A file that gives the skeleton, in place of the first.
+  const char *skeleton;
   // The threads that it steps on. 0 means one per core.
   size_t threads;
+  // Must be zero.
+  uint64_t reserved[8];
 } AfterswingCrowdOptions;
 
 // What `afterswing_crowd_advance` did.
@@ -192,6 +260,8 @@ typedef struct AfterswingAdvance {
   double alpha;
   // The time that was dropped, because catching up would have taken too many steps.
   double dropped_seconds;
+  // Zero, and room for later versions.
+  uint64_t reserved[2];
 } AfterswingAdvance;
 
 // A signal, or a region's entry into a stage.
@@ -214,8 +284,10 @@ typedef struct AfterswingEvent {
 typedef struct AfterswingFrame {
   // The step's number, counted from 0.
   uint64_t step;
-  // The crowd's capacity. An empty row is all zeros.
-  size_t rows;
+  // The seconds at its end.
+  double time;
+  // The rows. An empty one is all zeros.
+  size_t capacity;
   // The joints in a row.
   size_t joints;
   // The regions in a row.
@@ -226,11 +298,11 @@ typedef struct AfterswingFrame {
   const struct AfterswingRoot *roots;
   // Who holds each row.
   const uint64_t *ids;
-  // Bits from 0: alive, teleported, pose cut, history reset, derivatives suppressed, asleep, non-finite.
+  // Each row's `AfterswingFlag` bits.
   const uint16_t *flags;
   // Each region's action energy.
   const float *energies;
-  // Each region's stage.
+  // Each region's `AfterswingStage`.
   const uint8_t *stages;
   // Each joint's row-major 3x4 skinning matrix.
   const float *skinning;
@@ -240,6 +312,8 @@ typedef struct AfterswingFrame {
   size_t event_count;
   // How many more there was no room for.
   uint64_t events_dropped;
+  // Zero, and room for later versions.
+  uint64_t reserved[8];
 } AfterswingFrame;
 
 // How a feed and its reader stand.
@@ -250,6 +324,8 @@ typedef struct AfterswingFeedState {
   uint64_t missed;
   // The writer.
   AfterswingWriter writer;
+  // Zero, and room for later versions.
+  uint64_t reserved[2];
 } AfterswingFeedState;
 
 #ifdef __cplusplus
@@ -261,6 +337,12 @@ const char *afterswing_last_error(void);
 
 // The library's version, such as "0.1.0".
 const char *afterswing_version(void);
+
+// Loops `clip` from its start, at its own pace, with no fade.
+struct AfterswingPlay afterswing_default_play(uint32_t clip);
+
+// At the origin, facing +Z, at scale 1, looping the first clip.
+struct AfterswingSpawn afterswing_default_spawn(void);
 
 // The row of every frame that a character keeps for life.
 size_t afterswing_row(uint64_t id);
@@ -285,7 +367,7 @@ AfterswingStatus afterswing_crowd_play(struct AfterswingCrowd *crowd,
                                        const uint64_t *ids,
                                        const struct AfterswingPlay *plays);
 
-// Says where roots are at the end of the next frame. Clips no longer move them.
+// Says where roots are at the end of the next advance or step. Clips no longer move them.
 AfterswingStatus afterswing_crowd_set_roots(struct AfterswingCrowd *crowd,
                                             size_t count,
                                             const uint64_t *ids,
@@ -320,8 +402,8 @@ AfterswingStatus afterswing_crowd_set_scales(struct AfterswingCrowd *crowd,
                                              const uint64_t *ids,
                                              const float *scales);
 
-// Pushes parent-relative poses for the next frame, in place of clips. `joints` must be all of the
-// skeleton's, and `poses` has that many for each.
+// Pushes parent-relative poses for the end of the next advance or step, in place of clips.
+// `joints` must be `afterswing_crowd_skeleton_joints`, and `poses` has that many for each.
 AfterswingStatus afterswing_crowd_set_local_poses(struct AfterswingCrowd *crowd,
                                                   size_t count,
                                                   const uint64_t *ids,
@@ -335,11 +417,11 @@ AfterswingStatus afterswing_crowd_teleport(struct AfterswingCrowd *crowd,
                                            const struct AfterswingRoot *roots,
                                            bool carry_history);
 
-// Gives all of them one `AfterswingDetail`.
-AfterswingStatus afterswing_crowd_set_detail(struct AfterswingCrowd *crowd,
-                                             size_t count,
-                                             const uint64_t *ids,
-                                             uint32_t detail);
+// Gives each an `AfterswingDetail`.
+AfterswingStatus afterswing_crowd_set_details(struct AfterswingCrowd *crowd,
+                                              size_t count,
+                                              const uint64_t *ids,
+                                              const uint32_t *details);
 
 // Makes an empty crowd.
 AfterswingStatus afterswing_crowd_new(const struct AfterswingCrowdOptions *options,
@@ -354,6 +436,12 @@ const char *afterswing_crowd_name(const struct AfterswingCrowd *crowd, uint32_t 
 // For each joint of a frame, its parent's index or -1. It lives as long as the crowd.
 const int32_t *afterswing_crowd_parents(const struct AfterswingCrowd *crowd);
 
+// The joints of the whole skeleton, of which a frame may have only some. 0 for a null crowd.
+size_t afterswing_crowd_skeleton_joints(const struct AfterswingCrowd *crowd);
+
+// A clip's length in seconds, or -1 if there is no such clip.
+double afterswing_crowd_clip_duration(const struct AfterswingCrowd *crowd, uint32_t clip);
+
 // Runs one fixed step.
 AfterswingStatus afterswing_crowd_step(struct AfterswingCrowd *crowd);
 
@@ -365,6 +453,10 @@ AfterswingStatus afterswing_crowd_advance(struct AfterswingCrowd *crowd,
 // Points at the latest frame, with no copy. It is valid until the next call that changes the crowd.
 AfterswingStatus afterswing_crowd_frame(const struct AfterswingCrowd *crowd,
                                         struct AfterswingFrame *frame);
+
+// Likewise for the frame before it, which a renderer blends from. It comes with no events.
+AfterswingStatus afterswing_crowd_previous_frame(const struct AfterswingCrowd *crowd,
+                                                 struct AfterswingFrame *frame);
 
 // Writes frames into a feed from the next step on.
 AfterswingStatus afterswing_crowd_publish_to_feed(struct AfterswingCrowd *crowd, const char *path);
@@ -381,10 +473,10 @@ const char *afterswing_feed_name(const struct AfterswingFeed *feed, uint32_t lis
 // For each joint of a frame, its parent's index or -1. It lives as long as the feed.
 const int32_t *afterswing_feed_parents(const struct AfterswingFeed *feed);
 
-// Copies the `newest` frame, or else the oldest in the ring, if it has not been read. The copy is
+// Copies the `latest` frame, or else the oldest in the ring, if it has not been read. The copy is
 // whole, and is valid until the next read that gives OK.
 AfterswingStatus afterswing_feed_read(struct AfterswingFeed *feed,
-                                      bool newest,
+                                      bool latest,
                                       struct AfterswingFrame *frame);
 
 // This takes a few system calls, so ask when frames stop coming.

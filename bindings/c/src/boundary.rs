@@ -91,6 +91,14 @@ pub(crate) fn bad_argument(problem: String) -> Failure {
     Failure(AfterswingStatus::BadArgument, problem)
 }
 
+/// A later version can give reserved fields a meaning only if every program leaves them zero.
+pub(crate) fn check_reserved(reserved: &[u64], owner: &str) -> Outcome {
+    if reserved.iter().all(|&word| word == 0) {
+        return Ok(());
+    }
+    Err(bad_argument(format!("the reserved fields of {owner} must be zero")))
+}
+
 fn check<T>(pointer: *const T, count: usize, name: &str) -> Outcome {
     match (pointer.is_null(), pointer.is_aligned()) {
         (true, _) => Err(Failure(AfterswingStatus::BadPointer, format!("{name} is null"))),

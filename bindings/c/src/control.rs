@@ -1,13 +1,15 @@
 //! Changing many characters at once.
 
 use afterswing::scene::Director;
-use afterswing::{CharacterId, Crowd, Detail, Play, Spawn, Teleport};
+use afterswing::{CharacterId, Crowd, Detail, Play, Root, Spawn, Teleport};
 use bytemuck::cast_slice;
 
-use crate::boundary::{AfterswingStatus, Out, Outcome, bad_argument, guard, many, one_mut};
+use crate::boundary::{
+    AfterswingStatus, Out, Outcome, bad_argument, check_reserved, guard, many, one_mut,
+};
 use crate::{AfterswingCrowd, AfterswingRoot, AfterswingTransform};
 
-/// A clip to play, and how.
+/// A clip to play, and how. Start from `afterswing_default_play`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct AfterswingPlay {
@@ -21,9 +23,11 @@ pub struct AfterswingPlay {
     pub speed: f64,
     /// The seconds to crossfade from what was playing.
     pub fade: f64,
+    /// Must be zero.
+    pub reserved: [u64; 2],
 }
 
-/// A new character.
+/// A new character. Start from `afterswing_default_spawn`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct AfterswingSpawn {
@@ -33,6 +37,8 @@ pub struct AfterswingSpawn {
     pub play: AfterswingPlay,
     /// 1 is the skeleton's own size.
     pub scale: f32,
+    /// Must be zero.
+    pub reserved: [u64; 2],
 }
 
 /// How much work a character gets.
@@ -46,14 +52,33 @@ pub enum AfterswingDetail {
     Asleep = 2,
 }
 
-impl From<&AfterswingPlay> for Play {
-    fn from(given: &AfterswingPlay) -> Self {
-        let play = Self::clip(given.clip as usize)
-            .from_time(given.time)
-            .speed(given.speed)
-            .fade(given.fade);
-        if given.once == 0 { play } else { play.once() }
+impl AfterswingPlay {
+    fn checked(&self) -> Outcome<Play> {
+        check_reserved(&self.reserved, "a play")?;
+        let play =
+            Play::clip(self.clip as usize).from_time(self.time).speed(self.speed).fade(self.fade);
+        Ok(if self.once == 0 { play } else { play.once() })
     }
+}
+
+impl AfterswingSpawn {
+    fn checked(&self) -> Outcome<Spawn> {
+        check_reserved(&self.reserved, "a spawn")?;
+        Ok(Spawn::at(bytemuck::cast(self.root)).scale(self.scale).playing(self.play.checked()?))
+    }
+}
+
+/// Loops `clip` from its start, at its own pace, with no fade.
+#[unsafe(no_mangle)]
+pub extern "C" fn afterswing_default_play(clip: u32) -> AfterswingPlay {
+    AfterswingPlay { clip, once: 0, time: 0.0, speed: 1.0, fade: 0.0, reserved: [0; 2] }
+}
+
+/// At the origin, facing +Z, at scale 1, looping the first clip.
+#[unsafe(no_mangle)]
+pub extern "C" fn afterswing_default_spawn() -> AfterswingSpawn {
+    let (root, play) = (bytemuck::cast(Root::IDENTITY), afterswing_default_play(0));
+    AfterswingSpawn { root, play, scale: 1.0, reserved: [0; 2] }
 }
 
 unsafe fn chosen<'a>(
@@ -80,11 +105,8 @@ pub unsafe extern "C" fn afterswing_crowd_spawn(
 ) -> AfterswingStatus {
     guard(|| unsafe {
         let (crowd, out) = (&mut one_mut(crowd, "crowd")?.crowd, Out::new(ids, count, "ids")?);
-        let spawn = |it: &AfterswingSpawn| {
-            Spawn::at(bytemuck::cast(it.root)).scale(it.scale).playing((&it.play).into())
-        };
-        let spawned =
-            crowd.spawn_many(&Vec::from_iter(many(spawns, count, "spawns")?.iter().map(spawn)))?;
+        let spawns = many(spawns, count, "spawns")?.iter().map(AfterswingSpawn::checked);
+        let spawned = crowd.spawn_many(&spawns.collect::<Outcome<Vec<_>>>()?)?;
         out.fill(spawned.into_iter().map(CharacterId::to_bits));
         Ok(())
     })
@@ -122,12 +144,12 @@ pub unsafe extern "C" fn afterswing_crowd_play(
 ) -> AfterswingStatus {
     guard(|| unsafe {
         let (crowd, ids) = chosen(crowd, count, ids)?;
-        Ok(crowd
-            .play_many(ids, &Vec::from_iter(many(plays, count, "plays")?.iter().map(Play::from)))?)
+        let plays = many(plays, count, "plays")?.iter().map(AfterswingPlay::checked);
+        Ok(crowd.play_many(ids, &plays.collect::<Outcome<Vec<_>>>()?)?)
     })
 }
 
-/// Says where roots are at the end of the next frame. Clips no longer move them.
+/// Says where roots are at the end of the next advance or step. Clips no longer move them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn afterswing_crowd_set_roots(
     crowd: *mut AfterswingCrowd,
@@ -210,8 +232,8 @@ pub unsafe extern "C" fn afterswing_crowd_set_scales(
     })
 }
 
-/// Pushes parent-relative poses for the next frame, in place of clips. `joints` must be all of the
-/// skeleton's, and `poses` has that many for each.
+/// Pushes parent-relative poses for the end of the next advance or step, in place of clips.
+/// `joints` must be `afterswing_crowd_skeleton_joints`, and `poses` has that many for each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn afterswing_crowd_set_local_poses(
     crowd: *mut AfterswingCrowd,
@@ -245,18 +267,21 @@ pub unsafe extern "C" fn afterswing_crowd_teleport(
     })
 }
 
-/// Gives all of them one `AfterswingDetail`.
+/// Gives each an `AfterswingDetail`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn afterswing_crowd_set_detail(
+pub unsafe extern "C" fn afterswing_crowd_set_details(
     crowd: *mut AfterswingCrowd,
     count: usize,
     ids: *const u64,
-    detail: u32,
+    details: *const u32,
 ) -> AfterswingStatus {
+    let level = |&detail: &u32| {
+        let level = [Detail::Full, Detail::PoseOnly, Detail::Asleep].get(detail as usize).copied();
+        level.ok_or_else(|| bad_argument(format!("there is no detail {detail}")))
+    };
     guard(|| unsafe {
         let (crowd, ids) = chosen(crowd, count, ids)?;
-        let level = [Detail::Full, Detail::PoseOnly, Detail::Asleep].get(detail as usize).copied();
-        let level = level.ok_or_else(|| bad_argument(format!("there is no detail {detail}")))?;
-        Ok(crowd.set_details(ids, &vec![level; count])?)
+        let levels = many(details, count, "details")?.iter().map(level);
+        Ok(crowd.set_details(ids, &levels.collect::<Outcome<Vec<_>>>()?)?)
     })
 }

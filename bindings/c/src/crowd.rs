@@ -1,13 +1,15 @@
 //! Making a crowd, stepping it and reading it.
 
 use std::ffi::c_char;
+use std::path::Path;
 use std::ptr::null;
 
 use afterswing::settings::Config;
-use afterswing::{Asset, Crowd, ImportOptions, scene};
+use afterswing::{Asset, Clip, Crowd, ImportOptions, scene};
 
 use crate::boundary::{
-    AfterswingStatus, Failure, Out, Outcome, bad_argument, free, guard, many, one, one_mut, text,
+    AfterswingStatus, Failure, Out, Outcome, bad_argument, check_reserved, free, guard, many, one,
+    one_mut, text,
 };
 use crate::frame::{AfterswingFrame, Names};
 use crate::pool::Pool;
@@ -36,8 +38,16 @@ pub struct AfterswingCrowdOptions {
     pub unit: *const c_char,
     /// Their up axis: y or z. Null reads or detects it.
     pub up: *const c_char,
+    /// The axis that their rest pose faces along, such as z or -y. Null detects it.
+    pub forward: *const c_char,
+    /// Their frames per second. 0 reads it.
+    pub fps: f64,
+    /// A file that gives the skeleton, in place of the first.
+    pub skeleton: *const c_char,
     /// The threads that it steps on. 0 means one per core.
     pub threads: usize,
+    /// Must be zero.
+    pub reserved: [u64; 8],
 }
 
 /// What `afterswing_crowd_advance` did.
@@ -49,9 +59,12 @@ pub struct AfterswingAdvance {
     pub alpha: f64,
     /// The time that was dropped, because catching up would have taken too many steps.
     pub dropped_seconds: f64,
+    /// Zero, and room for later versions.
+    pub reserved: [u64; 2],
 }
 
 unsafe fn build(options: &AfterswingCrowdOptions) -> Outcome<AfterswingCrowd> {
+    check_reserved(&options.reserved, "the options")?;
     let optional = |pointer: *const c_char, name| {
         (!pointer.is_null()).then(|| unsafe { text(pointer, name) }).transpose()
     };
@@ -61,7 +74,14 @@ unsafe fn build(options: &AfterswingCrowdOptions) -> Outcome<AfterswingCrowd> {
     let (files, mut import) = (files.collect::<Outcome<Vec<_>>>()?, ImportOptions::default());
     import.unit = optional(options.unit, "unit")?.map(str::parse).transpose()?;
     import.up = optional(options.up, "up")?.map(str::parse).transpose()?;
-    let asset = (!files.is_empty()).then(|| Asset::load_all(&files, None, &import)).transpose()?;
+    import.forward = optional(options.forward, "forward")?.map(str::parse).transpose()?;
+    import.fps = Some(options.fps).filter(|&fps| fps != 0.0);
+    let skeleton = optional(options.skeleton, "skeleton")?.map(Path::new);
+    let has_files = !files.is_empty() || skeleton.is_some();
+    if !has_files && import != ImportOptions::default() {
+        return Err(bad_argument("unit, up, forward and fps need a file".to_owned()));
+    }
+    let asset = has_files.then(|| Asset::load_all(&files, skeleton, &import)).transpose()?;
     let rig = asset.as_ref().map_or_else(|| Ok(scene::standard_rig()), Asset::rig)?;
     let config = match (
         optional(options.config_path, "config_path")?,
@@ -122,6 +142,22 @@ pub unsafe extern "C" fn afterswing_crowd_parents(crowd: *const AfterswingCrowd)
     unsafe { one(crowd, "crowd") }.map_or(null(), |it| it.names.parents.as_ptr())
 }
 
+/// The joints of the whole skeleton, of which a frame may have only some. 0 for a null crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_crowd_skeleton_joints(crowd: *const AfterswingCrowd) -> usize {
+    unsafe { one(crowd, "crowd") }.map_or(0, |it| it.crowd.rig().skeleton().joints().len())
+}
+
+/// A clip's length in seconds, or -1 if there is no such clip.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_crowd_clip_duration(
+    crowd: *const AfterswingCrowd,
+    clip: u32,
+) -> f64 {
+    let clips = unsafe { one(crowd, "crowd") }.map_or(&[][..], |it| it.crowd.rig().clips());
+    clips.get(clip as usize).map_or(-1.0, Clip::duration)
+}
+
 /// Runs one fixed step.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn afterswing_crowd_step(crowd: *mut AfterswingCrowd) -> AfterswingStatus {
@@ -147,6 +183,7 @@ pub unsafe extern "C" fn afterswing_crowd_advance(
             steps: it.steps,
             alpha: it.alpha,
             dropped_seconds: it.dropped_seconds,
+            reserved: [0; 2],
         }]);
         Ok(())
     })
@@ -164,6 +201,20 @@ pub unsafe extern "C" fn afterswing_crowd_frame(
             .frame()
             .ok_or_else(|| Failure(AfterswingStatus::NoFrame, "no step has run".to_owned()))?;
         out.fill([AfterswingFrame::of(&frame, crowd.events(), crowd.events_dropped())]);
+        Ok(())
+    })
+}
+
+/// Likewise for the frame before it, which a renderer blends from. It comes with no events.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_crowd_previous_frame(
+    crowd: *const AfterswingCrowd,
+    frame: *mut AfterswingFrame,
+) -> AfterswingStatus {
+    guard(|| unsafe {
+        let (crowd, out) = (&one(crowd, "crowd")?.crowd, Out::new(frame, 1, "frame")?);
+        let none = || Failure(AfterswingStatus::NoFrame, "there is no earlier frame".to_owned());
+        out.fill([AfterswingFrame::of(&crowd.previous_frame().ok_or_else(none)?, &[], 0)]);
         Ok(())
     })
 }

@@ -37,6 +37,8 @@ pub struct AfterswingFeedState {
     pub missed: u64,
     /// The writer.
     pub writer: AfterswingWriter,
+    /// Zero, and room for later versions.
+    pub reserved: [u64; 2],
 }
 
 /// Maps a feed.
@@ -75,17 +77,17 @@ pub unsafe extern "C" fn afterswing_feed_parents(feed: *const AfterswingFeed) ->
     unsafe { one(feed, "feed") }.map_or(null(), |it| it.names.parents.as_ptr())
 }
 
-/// Copies the `newest` frame, or else the oldest in the ring, if it has not been read. The copy is
+/// Copies the `latest` frame, or else the oldest in the ring, if it has not been read. The copy is
 /// whole, and is valid until the next read that gives OK.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn afterswing_feed_read(
     feed: *mut AfterswingFeed,
-    newest: bool,
+    latest: bool,
     frame: *mut AfterswingFrame,
 ) -> AfterswingStatus {
     guard(|| unsafe {
         let (feed, out) = (one_mut(feed, "feed")?, Out::new(frame, 1, "frame")?);
-        let read = if newest { feed.reader.read_latest() } else { feed.reader.read_next() };
+        let read = if latest { feed.reader.read_latest() } else { feed.reader.read_next() };
         let copy = feed.copy.insert(read.ok_or_else(|| {
             Failure(AfterswingStatus::NoFrame, "there is no new frame".to_owned())
         })?);
@@ -112,6 +114,7 @@ pub unsafe extern "C" fn afterswing_feed_state(
             published: reader.published(),
             missed: reader.missed(),
             writer,
+            reserved: [0; 2],
         }]);
         Ok(())
     })

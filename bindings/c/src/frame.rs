@@ -47,14 +47,52 @@ pub struct AfterswingEvent {
     pub direction: [f32; 3],
 }
 
+/// What happened to a character in a step.
+#[repr(u32)]
+pub enum AfterswingFlag {
+    /// Its row is in use.
+    Alive = 1,
+    /// Its root jumped.
+    Teleported = 2,
+    /// Its pose jumped.
+    PoseCut = 4,
+    /// Its secondary motion started again.
+    HistoryReset = 8,
+    /// The analysis ignored this step's motion.
+    DerivativesSuppressed = 16,
+    /// It sleeps.
+    Asleep = 32,
+    /// Its state was not finite, and was reset.
+    NonFinite = 64,
+}
+
+/// Where a region is in an action.
+#[repr(u32)]
+pub enum AfterswingStage {
+    /// At rest.
+    StartingPose = 0,
+    /// Winding up.
+    Anticipation = 1,
+    /// The stroke.
+    Action = 2,
+    /// Past its peak.
+    Overshoot = 3,
+    /// Coming back.
+    Recoil = 4,
+    /// Coming to rest.
+    Settle = 5,
+}
+
 /// One step's arrays, row after row. An array that is not published is null.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct AfterswingFrame {
     /// The step's number, counted from 0.
     pub step: u64,
-    /// The crowd's capacity. An empty row is all zeros.
-    pub rows: usize,
+    /// The seconds at its end.
+    pub time: f64,
+    /// The rows. An empty one is all zeros.
+    pub capacity: usize,
     /// The joints in a row.
     pub joints: usize,
     /// The regions in a row.
@@ -65,11 +103,11 @@ pub struct AfterswingFrame {
     pub roots: *const AfterswingRoot,
     /// Who holds each row.
     pub ids: *const u64,
-    /// Bits from 0: alive, teleported, pose cut, history reset, derivatives suppressed, asleep, non-finite.
+    /// Each row's `AfterswingFlag` bits.
     pub flags: *const u16,
     /// Each region's action energy.
     pub energies: *const f32,
-    /// Each region's stage.
+    /// Each region's `AfterswingStage`.
     pub stages: *const u8,
     /// Each joint's row-major 3x4 skinning matrix.
     pub skinning: *const f32,
@@ -79,6 +117,8 @@ pub struct AfterswingFrame {
     pub event_count: usize,
     /// How many more there was no room for.
     pub events_dropped: u64,
+    /// Zero, and room for later versions.
+    pub reserved: [u64; 8],
 }
 
 impl AfterswingFrame {
@@ -89,7 +129,8 @@ impl AfterswingFrame {
         let schema = frame.schema();
         Self {
             step: frame.step(),
-            rows: schema.characters,
+            time: frame.time(),
+            capacity: schema.characters,
             joints: schema.joints.len(),
             regions: schema.regions.len(),
             poses: start(frame.poses()),
@@ -102,6 +143,7 @@ impl AfterswingFrame {
             events: start(events),
             event_count: events.len(),
             events_dropped,
+            reserved: [0; 8],
         }
     }
 }

@@ -30,20 +30,30 @@ static void misuse_is_refused(const char *clip) {
     afterswing_crowd_free(NULL);
 
     options.capacity = 2;
+    options.forward = "y";
+    FAILS(afterswing_crowd_new(&options, &crowd), BAD_FILE, "up or down");
+    options.forward = NULL;
+    options.skeleton = "missing.glb";
+    FAILS(afterswing_crowd_new(&options, &crowd), IO, "missing.glb");
+    options.skeleton = NULL;
+    options.fps = 62;
     OK(afterswing_crowd_new(&options, &crowd));
+    assert(afterswing_crowd_clip_duration(crowd, 0) == 0.5);
     AfterswingFrame frame;
     AfterswingFeed *feed;
-    AfterswingSpawn spawn = {.root = {.rotation = {0, 0, 0, 1}}, .play = {.speed = 1}, .scale = 1};
+    AfterswingSpawn spawn = afterswing_default_spawn(), odd = spawn;
+    odd.play.reserved[1] = 1;
     uint64_t id;
     double not_a_number = NAN;
     assert(afterswing_crowd_frame(crowd, &frame) == AFTERSWING_STATUS_NO_FRAME);
     FAILS(afterswing_crowd_spawn(crowd, 1, &spawn, NULL), BAD_POINTER, "ids is null");
+    FAILS(afterswing_crowd_spawn(crowd, 1, &odd, &id), BAD_ARGUMENT, "reserved");
     OK(afterswing_crowd_spawn(crowd, 1, &spawn, &id));
     OK(afterswing_crowd_set_roots(crowd, 0, NULL, NULL));
     FAILS(afterswing_crowd_set_roots(crowd, 1, &id, NULL), BAD_POINTER, "roots is null");
     FAILS(afterswing_crowd_set_speeds(crowd, 1, &id, &not_a_number), BAD_ARGUMENT, "NaN");
     FAILS(afterswing_crowd_despawn(crowd, SIZE_MAX, &id), BAD_ARGUMENT, "entries");
-    FAILS(afterswing_crowd_set_detail(crowd, 1, &id, 7), BAD_ARGUMENT, "no detail 7");
+    FAILS(afterswing_crowd_set_details(crowd, 1, &id, &(uint32_t){7}), BAD_ARGUMENT, "no detail 7");
     OK(afterswing_crowd_despawn(crowd, 1, &id));
     FAILS(afterswing_crowd_play(crowd, 1, &id, &spawn.play), STALE_ID, "not in this crowd");
     FAILS(afterswing_feed_open(clip, &feed), BAD_FILE, "not an afterswing feed");
@@ -63,15 +73,16 @@ static void each_setter_shows_in_the_frame(void) {
     OK(afterswing_crowd_new(&options, &crowd));
     assert(strcmp(afterswing_crowd_name(crowd, AFTERSWING_NAMES_CLIPS, 1), "walk") == 0);
     assert(!afterswing_crowd_name(crowd, AFTERSWING_NAMES_CLIPS, 8) && afterswing_crowd_parents(crowd)[0] == -1);
+    assert(afterswing_crowd_skeleton_joints(crowd) == 64 && afterswing_crowd_clip_duration(crowd, 8) == -1);
     OK(afterswing_crowd_populate(crowd, 0));
     uint64_t id = stepped(crowd).ids[0];
 
     AfterswingRoot far = {{50, 0, 0}, {0, 0, 0, 1}}, near = {{50, 0, 0.5}, {0, 0, 0, 1}};
-    AfterswingPlay walk = {.clip = 1, .speed = 1};
+    AfterswingPlay walk = afterswing_default_play(1);
     double still = 0, heading = 90;
     float scale = 2;
     OK(afterswing_crowd_teleport(crowd, 1, &id, &far, false));
-    assert(stepped(crowd).flags[0] == (1 | 2 | 8));
+    assert(stepped(crowd).flags[0] == (AFTERSWING_FLAG_ALIVE | AFTERSWING_FLAG_TELEPORTED | AFTERSWING_FLAG_HISTORY_RESET));
     OK(afterswing_crowd_set_roots(crowd, 1, &id, &near));
     assert(stepped(crowd).roots[0].position[2] == 0.5);
     OK(afterswing_crowd_release_roots(crowd, 1, &id));
@@ -89,10 +100,14 @@ static void each_setter_shows_in_the_frame(void) {
     FAILS(afterswing_crowd_set_local_poses(crowd, 1, &id, 63, pose), BAD_ARGUMENT, "64 joints");
     OK(afterswing_crowd_set_local_poses(crowd, 1, &id, 64, pose));
     assert(stepped(crowd).poses[0].position[1] == 6);
-    OK(afterswing_crowd_set_detail(crowd, 1, &id, AFTERSWING_DETAIL_ASLEEP));
+    OK(afterswing_crowd_set_details(crowd, 1, &id, &(uint32_t){AFTERSWING_DETAIL_ASLEEP}));
     AfterswingAdvance done;
     OK(afterswing_crowd_advance(crowd, 2.5 / 60, &done));
-    assert(done.steps == 2 && fabs(done.alpha - 0.5) < 1e-6 && stepped(crowd).flags[0] == (1 | 32));
+    assert(done.steps == 2 && fabs(done.alpha - 0.5) < 1e-6);
+    AfterswingFrame last = stepped(crowd);
+    assert(last.flags[0] == (AFTERSWING_FLAG_ALIVE | AFTERSWING_FLAG_ASLEEP));
+    OK(afterswing_crowd_previous_frame(crowd, &frame));
+    assert(frame.step == last.step - 1 && fabs(frame.time - last.step / 60.0) < 1e-9);
     afterswing_crowd_free(crowd);
 }
 
@@ -110,7 +125,7 @@ static void a_feed_holds_the_crowds_frames(const char *clip, const char *path) {
         assert(afterswing_feed_read(feed, false, &copy) == AFTERSWING_STATUS_NO_FRAME);
         AfterswingFrame frame = stepped(crowd);
         OK(afterswing_feed_read(feed, false, &copy));
-        assert(memcmp(copy.poses, frame.poses, frame.rows * frame.joints * sizeof *frame.poses) == 0);
+        assert(memcmp(copy.poses, frame.poses, frame.capacity * frame.joints * sizeof *frame.poses) == 0);
         assert(copy.event_count == frame.event_count && copy.step == frame.step);
     }
     afterswing_crowd_free(crowd);

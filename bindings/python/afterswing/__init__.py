@@ -10,7 +10,7 @@ from ._crowd import Advance, Crowd, standard_config
 from ._evaluation import evaluate, evaluate_positions
 from ._native import StaleIdError
 from ._readers import Feed, FeedFrame, Recording, open_feed, open_recording
-from ._types import EVENT, Schema
+from ._types import EVENT, Flags, Schema, Stage
 
 __version__ = _native.VERSION
 __all__ = [
@@ -21,8 +21,10 @@ __all__ = [
     "Crowd",
     "Feed",
     "FeedFrame",
+    "Flags",
     "Recording",
     "Schema",
+    "Stage",
     "StaleIdError",
     "bake",
     "evaluate",

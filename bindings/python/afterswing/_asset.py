@@ -117,8 +117,9 @@ def bake(
 ) -> NDArray[np.float32]:
     """One clip with its secondary motion: ``[frames, joints, 8]`` in world space.
 
-    Without ``config``, chains are guessed from the joints' names. ``chains`` replaces them by
-    ``(anchor, tip)`` pairs. ``rate`` defaults to the clip's own, and ``loop`` warms up so that a
+    Without ``config``, chains are guessed from the joints' names; with it, nothing is guessed.
+    ``chains`` replaces them by ``(anchor, tip)`` pairs.
+    ``rate`` defaults to the clip's own, and ``loop`` warms up so that a
     loop still loops. ``out`` also writes a .npy, .bvh or .glb file.
     """
     asset = source if isinstance(source, Asset) else load(source)

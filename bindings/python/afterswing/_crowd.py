@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from ._types import EVENT, Config, Schema, StrPath, find_clip, schema_of, warn_o
 #: One clip for all, or one each, by name or by index.
 Clips: TypeAlias = str | int | Sequence[str | int] | NDArray[Any]
 NOTHING = np.zeros(0)
+DETAILS = ("full", "pose_only", "asleep")
 
 
 class Advance(NamedTuple):
@@ -88,8 +89,8 @@ class Crowd:
             rig, default = asset._native.rig(), asset._native.guess()
         self._native = _native.Crowd(rig, resolve(config, default, chains), capacity)
         self._joints = rig.joints()
-        #: The clips' names.
-        self.clips: list[str] = rig.clips()
+        self.capacity: int = capacity
+        self.clip_names: list[str] = rig.clips()
         self.schema: Schema = schema_of(json.loads(self._native.schema()))
         #: What the latest :meth:`step` or :meth:`advance` raised, as records of ``EVENT``.
         self.events: NDArray[np.void] = np.zeros(0, EVENT)
@@ -111,7 +112,7 @@ class Crowd:
         return self._native.state()[2]
 
     def ids(self) -> NDArray[np.uint64]:
-        """Every character, in row order."""
+        """Every character, in row order. :meth:`rows` says where each is in the other arrays."""
         return self._native.ids()
 
     def rows(self, ids: ArrayLike) -> NDArray[np.int64]:
@@ -161,7 +162,7 @@ class Crowd:
         )
 
     def set_roots(self, ids: ArrayLike, roots: ArrayLike) -> None:
-        """Says where roots are at the end of the next frame. Clips no longer move them."""
+        """Says where roots are at the end of the next advance. Clips no longer move them."""
         who = _ids(ids)
         self._native.set("roots", who, _roots(roots, len(who)))
 
@@ -186,7 +187,7 @@ class Crowd:
         self._set("scales", ids, scales)
 
     def set_local_poses(self, ids: ArrayLike, poses: ArrayLike) -> None:
-        """Pushes ``[joints, 8]`` parent-relative poses for the next frame, in place of clips."""
+        """Pushes ``[joints, 8]`` parent-relative poses for the next advance, in place of clips."""
         who = _ids(ids)
         self._native.set_local_poses(
             who, _each("poses", poses, (len(who), self._joints, 8), np.float32)
@@ -197,11 +198,12 @@ class Crowd:
         who = _ids(ids)
         self._native.set("carry" if carry_history else "teleport", who, _roots(roots, len(who)))
 
-    def set_detail(self, ids: ArrayLike, detail: Literal["full", "pose_only", "asleep"]) -> None:
-        """Changes how much work characters get."""
-        if detail not in ("full", "pose_only", "asleep"):
-            raise ValueError(f"detail must be full, pose_only or asleep, not {detail!r}")
-        self._native.set(detail, _ids(ids), NOTHING)
+    def set_details(self, ids: ArrayLike, details: ArrayLike) -> None:
+        """Changes how much work characters get: ``full``, ``pose_only`` or ``asleep``."""
+        names = np.asarray(details, object)
+        if unknown := [name for name in names.flat if name not in DETAILS]:
+            raise ValueError(f"a detail must be full, pose_only or asleep, not {unknown[0]!r}")
+        self._set("details", ids, np.reshape([DETAILS.index(it) for it in names.flat], names.shape))
 
     def step(self, steps: int = 1) -> None:
         """Runs so many fixed steps. Ctrl-C stops it between two of them."""
@@ -216,16 +218,27 @@ class Crowd:
         self.events = events.view(EVENT)
         return Advance(*done)
 
-    def poses(self, out: NDArray[np.float32] | None = None) -> NDArray[np.float32]:
-        """``[rows, joints, 8]`` in model space. ``out`` is an earlier result to write over."""
-        return self._read("pose", np.float32, len(self.schema.joints), 8, out=out)
+    def poses(
+        self, out: NDArray[np.float32] | None = None, *, previous: bool = False
+    ) -> NDArray[np.float32]:
+        """``[rows, joints, 8]`` in model space. ``out`` is an earlier result to write over.
 
-    def roots(self) -> NDArray[np.float64]:
+        With ``previous``, it is the step before the latest, which a renderer blends from.
+        """
+        return self._read(
+            "pose", np.float32, len(self.schema.joints), 8, out=out, previous=previous
+        )
+
+    def roots(self, *, previous: bool = False) -> NDArray[np.float64]:
         """``[rows, 7]``."""
-        return self._read("root", np.float64, 7)
+        return self._read("root", np.float64, 7, previous=previous)
+
+    def skinning(self) -> NDArray[np.float32]:
+        """``[rows, joints, 3, 4]``, if ``output.channels`` has ``skinning``."""
+        return self._read("skinning", np.float32, len(self.schema.joints), 3, 4)
 
     def flags(self) -> NDArray[np.uint16]:
-        """``[rows]``, with the bits of a recording's flags."""
+        """``[rows]``, of :class:`Flags` bits."""
         return self._read("flags", np.uint16)
 
     def energies(self) -> NDArray[np.float32]:
@@ -233,7 +246,7 @@ class Crowd:
         return self._read("energy", np.float32, len(self.schema.regions))
 
     def stages(self) -> NDArray[np.uint8]:
-        """``[rows, regions]`` of stages, by number."""
+        """``[rows, regions]`` of :class:`Stage` numbers."""
         return self._read("stage", np.uint8, len(self.schema.regions))
 
     def publish_to_feed(self, path: StrPath) -> None:
@@ -250,7 +263,7 @@ class Crowd:
 
     def _plays(self, count: int, clip: Clips, **columns: ArrayLike) -> NDArray[np.float64]:
         choices = np.asarray(clip, object)
-        indices = np.reshape([find_clip(it, self.clips) for it in choices.flat], choices.shape)
+        indices = np.reshape([find_clip(it, self.clip_names) for it in choices.flat], choices.shape)
         named = {"clip": indices, **columns}
         return np.stack([_each(name, it, (count,)) for name, it in named.items()], axis=1).reshape(
             -1
@@ -261,7 +274,12 @@ class Crowd:
         self._native.set(what, who, _each(what, values, (len(who), *shape)))
 
     def _read(
-        self, channel: str, dtype: type, *each: int, out: NDArray[Any] | None = None
+        self,
+        channel: str,
+        dtype: type,
+        *each: int,
+        out: NDArray[Any] | None = None,
+        previous: bool = False,
     ) -> NDArray[Any]:
         shape = (self.schema.characters, *each)
         if out is None:
@@ -270,5 +288,5 @@ class Crowd:
             raise ValueError(
                 f"out must be a writable, contiguous {np.dtype(dtype)} array of shape {shape}"
             )
-        self._native.read(channel, out.reshape(-1).view(np.uint8))
+        self._native.read(channel, previous, out.reshape(-1).view(np.uint8))
         return out

@@ -37,8 +37,10 @@ class Recording(_Channels):
 
     def __init__(self, folder: StrPath) -> None:
         self._folder = Path(folder).absolute()
-        schema, steps, complete, _ = _native.read_recording(folder, False)
+        schema, (first_step, steps), complete, _ = _native.read_recording(folder, False)
         self.schema: Schema = schema_of(json.loads(schema))
+        #: Frame f shows step ``first_step + f * schema.every_nth_step``.
+        self.first_step: int = first_step
         #: How many whole frames it has.
         self.steps: int = steps
         #: Whether its writer finished.
@@ -63,13 +65,20 @@ class FeedFrame(_Channels):
     """
 
     def __init__(
-        self, feed: _native.Feed, number: int, step: int, arrays: dict[str, NDArray[Any]]
+        self,
+        feed: _native.Feed,
+        number: int,
+        step: int,
+        arrays: dict[str, NDArray[Any]],
+        dropped: int,
     ) -> None:
         self._feed, self._arrays = feed, arrays
         #: Its number in the feed, counted from 0.
         self.number: int = number
         #: The step that it shows.
         self.step: int = step
+        #: How many events did not fit.
+        self.events_dropped: int = dropped
 
     def is_whole(self) -> bool:
         """Whether the writer has left it alone so far."""
@@ -132,7 +141,7 @@ class Feed:
 
         arrays = {name: view(name) for name in CHANNELS if name in layout["channels"]}
         arrays["events"] = view("events", EVENT)[: int(view("event_count")[0])]
-        return FeedFrame(self._native, *taken, arrays)
+        return FeedFrame(self._native, *taken, arrays, int(view("events_dropped")[0]))
 
 
 def open_recording(folder: StrPath) -> Recording:

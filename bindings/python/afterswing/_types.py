@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import enum
 import json
 import operator
 import os
@@ -26,6 +27,29 @@ EVENT = np.dtype(
         ("direction", "<f4", 3),
     ]
 )
+
+
+class Flags(enum.IntFlag):
+    """What happened to a character in a step."""
+
+    ALIVE = 1
+    TELEPORTED = 2
+    POSE_CUT = 4
+    HISTORY_RESET = 8
+    DERIVATIVES_SUPPRESSED = 16
+    ASLEEP = 32
+    NON_FINITE = 64
+
+
+class Stage(enum.IntEnum):
+    """Where a region is in an action."""
+
+    STARTING_POSE = 0
+    ANTICIPATION = 1
+    ACTION = 2
+    OVERSHOOT = 3
+    RECOIL = 4
+    SETTLE = 5
 
 
 @dataclasses.dataclass(frozen=True)

@@ -36,6 +36,10 @@ fn plays(rows: &[[f64; 5]]) -> impl Iterator<Item = Play> {
     })
 }
 
+fn detail(number: f32) -> Detail {
+    [Detail::Full, Detail::PoseOnly, Detail::Asleep][(number as usize).min(2)]
+}
+
 impl Crowd {
     /// Waiting would hold the GIL, which the other thread needs to finish.
     fn lock(&self) -> PyResult<MutexGuard<'_, afterswing::Crowd>> {
@@ -119,9 +123,9 @@ impl Crowd {
             "teleport" => crowd.teleport_many(ids, cast(&values)?, Teleport::ResetHistory),
             "carry" => crowd.teleport_many(ids, cast(&values)?, Teleport::CarryHistory),
             "release" => crowd.release_roots(ids),
-            "full" => crowd.set_details(ids, &vec![Detail::Full; ids.len()]),
-            "pose_only" => crowd.set_details(ids, &vec![Detail::PoseOnly; ids.len()]),
-            "asleep" => crowd.set_details(ids, &vec![Detail::Asleep; ids.len()]),
+            "details" => {
+                crowd.set_details(ids, &Vec::from_iter(narrowed()?.into_iter().map(detail)))
+            }
             _ => return Err(invalid(format!("there is no setter {what:?}"))),
         }
         .map_err(raise)
@@ -162,16 +166,18 @@ impl Crowd {
         ))
     }
 
-    /// Copies a channel of the latest frame.
+    /// Copies a channel of the latest frame, or of the one before.
     fn read(
         &self,
         py: Python,
         channel: &str,
+        previous: bool,
         mut out: numpy::PyReadwriteArray1<u8>,
     ) -> PyResult<()> {
         let (crowd, out) = (self.lock()?, out.as_slice_mut()?);
+        let frame = if previous { crowd.previous_frame() } else { crowd.frame() };
         let frame =
-            crowd.frame().ok_or_else(|| invalid("there is no frame until a step has run"))?;
+            frame.ok_or_else(|| invalid("there is no frame until enough steps have run"))?;
         let bytes = frame.bytes(from_json::<Channel>(&to_json(channel)?)?);
         if bytes.len() != out.len() {
             return Err(invalid(format!("output.channels does not have {channel:?}")));

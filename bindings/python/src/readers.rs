@@ -7,13 +7,15 @@ use pyo3::prelude::*;
 
 use crate::runtime::{Array, flat, raise, to_json, work};
 
-/// Its schema, its whole frames, whether it is complete, and its events if they are wanted.
+/// Its schema, its first step and count of frames, whether it is complete, and any events wanted.
+type Described<'py> = (String, (u64, usize), bool, Array<'py, u8>);
+
 #[pyfunction]
 pub(crate) fn read_recording(
     py: Python<'_>,
     folder: PathBuf,
     with_events: bool,
-) -> PyResult<(String, usize, bool, Array<'_, u8>)> {
+) -> PyResult<Described<'_>> {
     let (recording, events) = work(py, || {
         let recording = Recording::open(folder)?;
         let events = if with_events { recording.events()? } else { Vec::new() };
@@ -21,7 +23,7 @@ pub(crate) fn read_recording(
     })?;
     Ok((
         to_json(recording.schema())?,
-        recording.frames().len(),
+        (recording.frame(0).map_or(0, |frame| frame.step()), recording.frames().len()),
         recording.is_complete(),
         flat(py, &events),
     ))

@@ -32,7 +32,7 @@ class Saboteur:
         future = self.client.submit(*arguments, **keywords)
         self.submitted += 1
         if self.submitted == 9:
-            os.kill(self.victim, signal.SIGKILL)
+            os.kill(self.victim, getattr(signal, "SIGKILL", signal.SIGTERM))
         return future
 
 

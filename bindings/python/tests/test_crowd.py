@@ -31,10 +31,19 @@ def test_each_setter_shows_in_the_frame(crowd):
     crowd.release_roots(ids)
     crowd.play(second, "run", time=0.2)
     crowd.set_local_poses(first, np.tile([0.0, 3, 0, 1, 0, 0, 0, 1], (64, 1)))
-    crowd.set_detail(third, "asleep")
+    crowd.set_details([second, third], ["pose_only", "asleep"])
+    before = crowd.roots()
     crowd.step()
     assert crowd.roots()[1, 2] > 10.52
-    assert (crowd.poses()[0, 0, 1], crowd.flags()[2]) == (3, 33)
+    assert (crowd.poses()[0, 0, 1], crowd.flags()[2]) == (3, aw.Flags.ALIVE | aw.Flags.ASLEEP)
+    assert np.array_equal(crowd.roots(previous=True), before)
+
+
+def test_skinning_matrices_are_read_when_they_are_published():
+    crowd = aw.Crowd(capacity=1, config={"output": {"channels": ["skinning"]}})
+    crowd.spawn([0, 0, 0], scale=2)
+    crowd.step()
+    assert np.linalg.det(crowd.skinning()[..., :3]) == pytest.approx(np.full((1, 64), 8), rel=1e-4)
 
 
 def test_a_snapshot_replays(crowd):
@@ -61,6 +70,10 @@ def test_misuse_raises_and_changes_nothing(crowd):
         ),
         (ValueError, "roots must have shape", lambda: crowd.spawn(np.zeros((1, 5)))),
         (ValueError, "not finite", lambda: crowd.set_roots(ids[:2], [0, np.nan, 0])),
+        (ValueError, "not 'half'", lambda: crowd.set_details(ids[0], "half")),
+        (ValueError, "does not have .skinning", crowd.skinning),
+        (ValueError, "replace the input", lambda: aw.bake("walk.bvh", out="./walk.bvh")),
+        (ValueError, "no files", lambda: aw.evaluate([], out="results")),
         (ValueError, "integers", lambda: crowd.despawn([0.5])),
         (ValueError, "closest: .*'walk'", lambda: crowd.play(ids[0], "wlak")),
         (ValueError, "no room", lambda: crowd.spawn(np.zeros((3, 3)))),

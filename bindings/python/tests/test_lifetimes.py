@@ -27,6 +27,7 @@ def test_a_feeds_views_are_in_place_and_outlive_everything():
         False,
         False,
     )
+    assert frame.events_dropped == 0
     crowd.step(2)
     assert not frame.is_whole() and frame.copy() is None and not np.array_equal(view, copy)
     assert (feed.latest().step, feed.published, feed.missed) == (3, 4, 2)
@@ -41,13 +42,15 @@ def test_a_recordings_views_outlive_it(command):
     command("run walk.bvh --characters 3 --steps 4 --out out")
     recording, expected = aw.open_recording("out"), np.load("out/pose.npy")
     view = recording["pose"]
-    assert (recording.steps, recording.complete, view.flags.owndata) == (4, True, False)
+    assert (recording.first_step, recording.steps, recording.complete) == (0, 4, True)
+    assert not view.flags.owndata
     del recording
     shutil.rmtree("out")
     gc.collect()
     assert np.array_equal(view, expected)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_other_threads_run_during_steps_and_ctrl_c_ends_them():
     crowd, refusals = aw.Crowd(capacity=500), []
     crowd.populate()
@@ -74,6 +77,7 @@ def jerk(seed):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.skipif(os.name != "posix", reason="needs fork")
 def test_a_forked_worker_gets_threads_of_its_own():
     aw.set_threads(2)
     expected = jerk(1)

@@ -1,7 +1,7 @@
 //! A file of results, a line each, that only ever grows. A kill can cost no more than its last line.
 
 use std::collections::BTreeMap;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -26,14 +26,14 @@ pub(super) struct Line {
 #[derive(Debug)]
 pub(super) struct Journal {
     path: PathBuf,
-    /// The locked file, if this is the writer.
+    /// The open file, if this is the writer.
     file: Option<File>,
     end: u64,
     pub lines: BTreeMap<String, Line>,
 }
 
 impl Journal {
-    /// Opens it for adding to, and keeps other runs out.
+    /// Opens it for adding to.
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(JOURNAL);
         let file = File::options()
@@ -43,10 +43,6 @@ impl Journal {
             .truncate(false)
             .open(&path)
             .at(&path)?;
-        // Some cluster file systems have no locks, and must work all the same.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::file(folder, "another evaluation is writing here"));
-        }
         let journal = Self::scan(path, &file, u64::MAX)?;
         file.set_len(journal.end).at(&journal.path)?;
         Ok(Self { file: Some(file), ..journal })

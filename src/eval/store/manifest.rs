@@ -69,6 +69,7 @@ pub(super) struct Manifest {
     pub kind: String,
     pub format_version: u32,
     pub metrics_version: u32,
+    pub afterswing_version: String,
     /// Whether the tables beside it are whole.
     pub complete: bool,
     pub shard: u32,

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::claim::{Claim, is_unfinished};
 use super::journal::Journal;
 use super::manifest::Manifest;
-use super::{JOURNAL, Summary, claim, publish};
+use super::{JOURNAL, Summary, publish};
 use crate::error::require;
 use crate::{Error, Result};
 
@@ -19,9 +20,11 @@ pub fn merge(shards: &[impl AsRef<Path>], out: impl AsRef<Path>) -> Result<Summa
         (out.as_ref(), BTreeMap::<u32, (&Path, Manifest)>::new(), Vec::new());
     for folder in shards.iter().map(AsRef::as_ref) {
         let shown = folder.display();
-        let Some(manifest) = Manifest::read(folder)?.filter(|it| it.complete) else {
+        let Some(manifest) =
+            Manifest::read(folder)?.filter(|it| it.complete && !is_unfinished(folder))
+        else {
             require!(
-                !folder.exists() || folder.join(JOURNAL).exists(),
+                !folder.exists() || folder.join(JOURNAL).exists() || is_unfinished(folder),
                 "{shown} is not an evaluation's folder"
             );
             unfinished.push(shown.to_string());
@@ -65,6 +68,11 @@ pub fn merge(shards: &[impl AsRef<Path>], out: impl AsRef<Path>) -> Result<Summa
         missing.join(", ")
     );
 
+    require!(
+        unfinished.is_empty(),
+        "every shard is there, and more folders were given{unfinished}"
+    );
+
     let journals =
         found.values().map(|(folder, manifest)| Journal::read(folder, manifest.journal_bytes));
     let journals = journals.collect::<Result<Vec<_>>>()?;
@@ -72,14 +80,16 @@ pub fn merge(shards: &[impl AsRef<Path>], out: impl AsRef<Path>) -> Result<Summa
         .iter()
         .flat_map(|journal| journal.lines.iter().map(move |(file, &line)| (file, (journal, line))));
     let lines = Vec::from_iter(BTreeMap::from_iter(lines).into_values());
-    let _lock = claim(out)?;
-    publish(out, &lines, Manifest { shard: 0, shards: 1, ..first.clone() })
+    let (claim, manifest) = (Claim::new(out)?, Manifest { shard: 0, shards: 1, ..first.clone() });
+    let summary = publish(out, [&lines, &[]], manifest, |_, _| None)?;
+    claim.finish().map(|()| summary)
 }
 
 fn difference(a: &Manifest, b: &Manifest) -> Option<&'static str> {
     let checks = [
         (a.shards != b.shards, "number of shards"),
         (a.metrics_version != b.metrics_version, "metrics_version"),
+        (a.afterswing_version != b.afterswing_version, "afterswing_version"),
         (a.settings != b.settings, "settings"),
         (a.dataset != b.dataset, "dataset's file names"),
     ];

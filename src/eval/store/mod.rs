@@ -1,6 +1,7 @@
 //! A folder of results. Its journal is the record, and every table is made from that at the end.
 
 mod arrays;
+mod claim;
 mod journal;
 mod manifest;
 mod merge;
@@ -15,12 +16,13 @@ pub(super) use journal::JOURNAL;
 pub use manifest::Summary;
 pub use merge::merge;
 
-use super::{Dataset, DatasetFile, Evaluator, FileResult, METRICS_VERSION};
-use crate::error::AtPath;
-use crate::files::{self, Pending};
+use super::excerpt::Excerpt;
+use super::{Dataset, DatasetFile, EvalOptions, Evaluator, FileResult, METRICS_VERSION};
+use crate::files::Pending;
 use crate::manifest::FORMAT_VERSION;
 use crate::{Error, Result};
 use arrays::Arrays;
+use claim::Claim;
 use journal::{Journal, Line};
 use manifest::{KIND, Manifest};
 use report::Report;
@@ -32,7 +34,9 @@ use tables::Tables;
 #[derive(Debug)]
 pub struct Results {
     folder: PathBuf,
+    claim: Claim,
     journal: Journal,
+    options: EvalOptions,
     manifest: Manifest,
 }
 
@@ -43,10 +47,13 @@ impl Results {
             kind: KIND.to_owned(),
             format_version: FORMAT_VERSION,
             metrics_version: METRICS_VERSION,
+            afterswing_version: env!("CARGO_PKG_VERSION").to_owned(),
             settings: evaluator.recipe.describe(&evaluator.options),
             ..Manifest::default()
         };
-        Ok(Self { folder: folder.as_ref().to_owned(), journal: claim(folder.as_ref())?, manifest })
+        let (folder, options) = (folder.as_ref().to_owned(), evaluator.options.clone());
+        let (claim, journal) = (Claim::new(&folder)?, Journal::open(&folder)?);
+        Ok(Self { folder, claim, journal, options, manifest })
     }
 
     /// Those of `files` for which the folder has no result with this content and these settings.
@@ -70,14 +77,25 @@ impl Results {
     }
 
     /// Writes the tables and the report of `dataset`, whose every file must have a result.
+    /// The results of other files stay in the journal, for a later run to resume from.
     pub fn finish(self, dataset: &Dataset) -> Result<Summary> {
         let line = |file: &DatasetFile| match self.journal.lines.get(file.name()) {
             Some(&line) => Ok((&self.journal, line)),
             None => Err(Error::Argument(format!("{} has not been evaluated", file.name()))),
         };
         let lines = dataset.files().iter().map(line).collect::<Result<Vec<_>>>()?;
+        let others = self.journal.lines.iter().filter(|(name, _)| dataset.file(name).is_none());
+        let others = Vec::from_iter(others.map(|(_, &line)| (&self.journal, line)));
+        // A clip that was not among the worst when it was evaluated may be so now.
+        let excerpt = |name: &str, index: usize| {
+            let files = std::slice::from_ref(dataset.file(name)?);
+            let result = Evaluator::new(&self.options).ok()?.evaluate_files(files).pop()?;
+            result.clips.into_iter().find(|clip| clip.index == index)?.excerpt
+        };
         let ([shard, shards], dataset) = (dataset.shard, format!("{:016x}", dataset.fingerprint));
-        publish(&self.folder, &lines, Manifest { shard, shards, dataset, ..self.manifest.clone() })
+        let manifest = Manifest { shard, shards, dataset, ..self.manifest };
+        let summary = publish(&self.folder, [&lines, &others], manifest, excerpt)?;
+        self.claim.finish().map(|()| summary)
     }
 
     /// The paths of a finished folder's table of clips and of its report.
@@ -86,25 +104,14 @@ impl Results {
     }
 }
 
-/// Makes sure that a folder is ours, and clears away what a kill left half-written.
-fn claim(folder: &Path) -> Result<Journal> {
-    std::fs::create_dir_all(folder).at(folder)?;
-    let entries =
-        folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>).at(folder)?;
-    if Manifest::read(folder)?.is_none() && !entries.is_empty() && !folder.join(JOURNAL).exists() {
-        return Err(Error::file(
-            folder,
-            "it is not empty and not an evaluation's, so it is left alone",
-        ));
-    }
-    let journal = Journal::open(folder)?;
-    let mut drafts = entries.iter().map(|entry| entry.path()).filter(|path| files::is_draft(path));
-    drafts.try_for_each(|path| std::fs::remove_file(&path).at(&path))?;
-    Ok(journal)
-}
-
-/// Makes every output from journals' lines, which are in the order of their files.
-fn publish(folder: &Path, lines: &[(&Journal, Line)], mut manifest: Manifest) -> Result<Summary> {
+/// Makes every output from journals' `lines`, which are in the order of their files. The `others`
+/// are only kept. `excerpt` makes one that the report lacks, for a file's clip.
+fn publish(
+    folder: &Path,
+    [lines, others]: [&[(&Journal, Line)]; 2],
+    mut manifest: Manifest,
+    excerpt: impl Fn(&str, usize) -> Option<Excerpt>,
+) -> Result<Summary> {
     let results = || journal::results(lines);
     let has_arrays = manifest.settings["arrays"] == true;
     let mut arrays =
@@ -122,8 +129,9 @@ fn publish(folder: &Path, lines: &[(&Journal, Line)], mut manifest: Manifest) ->
         arrays.iter_mut().try_for_each(|arrays| arrays.add(&result))?;
         report.add(result);
     }
+    journal::results(others).try_for_each(|other| journal.put(other?.1.as_bytes()))?;
     manifest.summary.seconds = super::row::rounded(manifest.summary.seconds, 3);
-    let mut outputs = vec![journal, report.finish(folder, &manifest)?];
+    let mut outputs = vec![journal, report.finish(folder, &manifest, excerpt)?];
     outputs.extend(
         tables
             .finish()?
@@ -133,9 +141,10 @@ fn publish(folder: &Path, lines: &[(&Journal, Line)], mut manifest: Manifest) ->
     outputs.par_iter_mut().try_for_each(Pending::sync)?;
 
     // While old and new tables are mixed, the folder must not pass for whole.
-    if Manifest::read(folder)?.is_some() {
-        Manifest { complete: false, ..manifest.clone() }.write(folder)?;
-        if !has_arrays {
+    if let Some(old) = Manifest::read(folder)? {
+        let had_arrays = old.settings["arrays"] == true;
+        Manifest { complete: false, ..old }.write(folder)?;
+        if had_arrays && !has_arrays {
             Arrays::remove(folder)?;
         }
     }

@@ -33,7 +33,8 @@ pub(super) struct Report {
     rows: BinaryHeap<(Rank, String)>,
     bytes: usize,
     count: usize,
-    worst: BTreeMap<Rank, Excerpt>,
+    /// With each one's file, and its index there.
+    worst: BTreeMap<Rank, (Option<Excerpt>, String, usize)>,
     folders: Vec<String>,
     /// For each metric, the clips in each bin of its logarithm.
     bins: Vec<BTreeMap<i32, u64>>,
@@ -66,14 +67,28 @@ impl Report {
             while self.bytes > ROW_BYTES {
                 self.bytes -= self.rows.pop().map_or(0, |(_, row)| row.len() + 1);
             }
-            self.worst.extend(clip.excerpt.map(|excerpt| (rank, excerpt)));
+            self.worst.extend(
+                clip.row.fault_frame.map(|_| (rank, (clip.excerpt, clip.row.file, clip.index))),
+            );
             if self.worst.len() > WORST {
                 self.worst.pop_last();
             }
         }
     }
 
-    pub fn finish(self, folder: &Path, manifest: &Manifest) -> Result<Pending> {
+    pub fn finish(
+        self,
+        folder: &Path,
+        manifest: &Manifest,
+        make_excerpt: impl Fn(&str, usize) -> Option<Excerpt>,
+    ) -> Result<Pending> {
+        let listed = self
+            .worst
+            .into_iter()
+            .filter(|(rank, _)| self.rows.peek().is_some_and(|last| *rank <= last.0));
+        let worst = listed.filter_map(|((_, row), (excerpt, file, index))| {
+            Some(json!([row, excerpt.or_else(|| make_excerpt(&file, index))?]))
+        });
         let about = json!({
             "summary": manifest.summary,
             "shard": [manifest.shard, manifest.shards],
@@ -84,7 +99,7 @@ impl Report {
             "zeroBin": ZERO,
             "bins": self.bins,
             "folders": self.folders,
-            "worst": Value::from_iter(self.worst.iter().filter(|(rank, _)| self.rows.peek().is_some_and(|last| **rank <= last.0)).map(|((_, row), excerpt)| json!([row, excerpt]))),
+            "worst": Value::from_iter(worst),
         });
         let rows =
             Vec::from_iter(self.rows.into_sorted_vec().into_iter().map(|(_, row)| row)).join(",");

@@ -1,11 +1,12 @@
 //! A skeleton and rotations for bare positions.
 
 use glam::{DQuat, DVec3};
+use itertools::Itertools;
 
 use crate::error::require;
 use crate::formats::keyed::Space;
 use crate::formats::space::origin_for;
-use crate::math::DTransform;
+use crate::math::{DTransform, widen_vector};
 use crate::{Clip, Joint, Result, Skeleton, Transform};
 
 /// SMPL's joints and their parents. The order of 22 leaves out the hands.
@@ -42,15 +43,12 @@ pub(super) fn skeleton(pose: &[Transform]) -> Result<Skeleton> {
 
 /// Each joint turns as little as it takes to follow the bone to its first child.
 pub(super) fn clip(
-    name: String,
+    name: &str,
     fps: f64,
     values: &[[f64; 3]],
     joints: usize,
     space: Space,
 ) -> Result<Clip> {
-    let numbers = values.as_flattened().iter().enumerate();
-    let missing =
-        numbers.filter(|(_, it)| !it.is_finite()).map(|(at, _)| at / (3 * joints)).collect();
     let mut points =
         Vec::from_iter(values.iter().map(|&it| DVec3::from(space.up.convert(it)) * space.metres));
     (0..joints).try_for_each(|joint| fill_gaps(&mut points, joint, joints))?;
@@ -79,9 +77,16 @@ pub(super) fn clip(
             ));
         }
     }
-    let mut clip = Clip::new(name, fps, joints, transforms)?.measured_from(origin);
-    clip.missing = missing;
-    Ok(clip)
+    Ok(Clip::new(name, fps, joints, transforms)?.measured_from(origin))
+}
+
+/// Whether most bones are at some time twice as long as at another.
+pub(super) fn has_no_bones(clip: &Clip) -> bool {
+    let is_elastic = |joint: &usize| {
+        let lengths = clip.frames().map(|frame| widen_vector(frame[*joint].position).length());
+        lengths.minmax().into_option().is_some_and(|(shortest, longest)| longest > 2.0 * shortest)
+    };
+    2 * (1..clip.joints()).filter(is_elastic).count() > clip.joints()
 }
 
 /// Bridges the frames in which a joint is not finite with straight lines.

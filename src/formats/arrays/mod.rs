@@ -6,6 +6,8 @@ mod npy;
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 pub(super) use body::is_known_order;
 pub(super) use npy::MAGIC as NPY_MAGIC;
 pub(crate) use npy::is_arrays;
@@ -16,6 +18,9 @@ use crate::error::require;
 use crate::{Clip, Error, Result};
 
 pub(super) const EXPECTED: &str = "expected floats of shape [frames, joints, 3] or [frames, 263]";
+
+const NO_RATE: &str = "positions carry no frame rate; state it with --fps, or among other formats \
+    with --set eval.positions_fps=F";
 
 /// How many clips an array holds, and the numbers in a frame.
 fn layout(shape: &[usize]) -> Option<(Option<usize>, usize)> {
@@ -43,9 +48,7 @@ fn check(
     let count = shape.iter().try_fold(1usize, |count, &axis| count.checked_mul(axis));
     require!(count == Some(len), "{len} numbers do not fill {shape:?}");
     require!(len > 0, "an array of shape {shape:?} is empty");
-    let unstated =
-        || Error::Argument("positions carry no frame rate; state it with --fps".to_owned());
-    let fps = options.fps.ok_or_else(unstated)?;
+    let fps = options.fps.ok_or_else(|| Error::Argument(NO_RATE.to_owned()))?;
     require!((1e-3..=1e6).contains(&fps), "{fps} frames a second is outside 0.001 to 1000000");
     Ok((batch, width, fps))
 }
@@ -56,34 +59,42 @@ pub(crate) fn check_batch(len: usize, shape: &[usize], options: &ImportOptions) 
     Ok(len / check(len, shape, options)?.0.ok_or_else(none)?)
 }
 
+/// A clip, or its name and why it cannot be used.
+type Attempt = Result<Clip, (String, String)>;
+
 fn clips(
     name: &str,
     values: &[f64],
     shape: &[usize],
     options: &ImportOptions,
-) -> Result<Vec<Clip>> {
+) -> Result<Vec<Attempt>> {
     let (batch, width, fps) = check(values.len(), shape, options)?;
     let digits = (batch.unwrap_or(1) - 1).to_string().len();
-    let clip = |(index, values): (usize, &[f64])| {
+    let attempt = |(index, values): (usize, &[f64])| {
         // Padded, so that names sort as their numbers do.
         let name = batch.map_or(name.to_owned(), |_| format!("{name}_{index:0digits$}"));
-        if width == humanml::FEATURES {
-            return body::clip(
-                name,
-                fps,
-                &humanml::positions(values),
-                humanml::JOINTS,
-                space(options),
-            );
-        }
-        check_joint_count(width / 3)?;
-        body::clip(name, fps, values.as_chunks().0, width / 3, space(options))
+        clip(&name, fps, values, width, space(options)).map_err(|error| (name, error.to_string()))
     };
-    values.chunks(values.len() / batch.unwrap_or(1)).enumerate().map(clip).collect()
+    Ok(values.chunks(values.len() / batch.unwrap_or(1)).enumerate().map(attempt).collect())
+}
+
+fn clip(name: &str, fps: f64, values: &[f64], width: usize, space: Space) -> Result<Clip> {
+    let mut clip = if width == humanml::FEATURES {
+        body::clip(name, fps, &humanml::positions(values), humanml::JOINTS, space)?
+    } else {
+        check_joint_count(width / 3)?;
+        body::clip(name, fps, values.as_chunks().0, width / 3, space)?
+    };
+    // Features that positions do not need count too, because a model will read them.
+    let numbers = values.iter().enumerate();
+    clip.missing = numbers.filter(|(_, it)| !it.is_finite()).map(|(at, _)| at / width).collect();
+    Ok(clip)
 }
 
 /// An archive may hold other points too, such as markers. The first array decides.
-fn asset(mut clips: Vec<Clip>, options: &ImportOptions) -> Result<Asset> {
+fn asset(attempts: Vec<Attempt>, options: &ImportOptions) -> Result<Asset> {
+    let (mut clips, unusable): (Vec<_>, Vec<_>) = attempts.into_iter().partition_result();
+    require!(!clips.is_empty(), "{}", unusable[0].1);
     let (space, mut warnings) = (space(options), Vec::new());
     let first = clips.iter().find(|it| is_known_order(it.joints())).unwrap_or(&clips[0]);
     let (joints, mut skeleton) = (first.joints(), body::skeleton(first.frame(0))?);
@@ -103,16 +114,12 @@ fn asset(mut clips: Vec<Clip>, options: &ImportOptions) -> Result<Asset> {
     warnings.extend((gappy > 0).then(|| {
         "numbers that are not finite are filled in from the frames around them".to_owned()
     }));
-    let (unit, up) = (Unit::new(space.metres)?, space.up);
-    Ok(Asset {
-        skeleton,
-        clips,
-        unit,
-        unit_uncertain: false,
-        up,
-        warnings,
-        origin: Origin::Positions,
-    })
+    if is_known_order(joints) && clips.iter().all(body::has_no_bones) {
+        warnings.push(
+            "its bones keep no length, so it may hold rotations and not positions".to_owned(),
+        );
+    }
+    Ok(Asset { warnings, unusable, ..Asset::new(skeleton, clips, space, Origin::Positions)? })
 }
 
 pub(super) fn from_positions(
@@ -123,16 +130,24 @@ pub(super) fn from_positions(
     asset(clips("clip", values, shape, options)?, options)
 }
 
-pub(super) fn read(bytes: &[u8], path: &Path, options: &ImportOptions) -> Result<Option<Asset>> {
+pub(super) fn read(
+    bytes: &[u8],
+    path: &Path,
+    options: &ImportOptions,
+    usual_fps: Option<f64>,
+) -> Result<Option<Asset>> {
     let is_rate = |name: &str| ["fps", "mocap_framerate", "mocap_frame_rate"].contains(&name);
     let arrays = npy::read(bytes, |name, shape| is_rate(name) || layout(shape).is_some())?;
     let (rates, arrays): (Vec<_>, Vec<_>) = arrays.into_iter().partition(|it| is_rate(&it.name));
     let stated = rates.first().and_then(|rate| rate.values.first().copied());
-    let options = ImportOptions { fps: options.fps.or(stated), ..*options };
+    let options = ImportOptions { fps: options.fps.or(stated).or(usual_fps), ..*options };
     let (stem, mut all) = (path.file_stem().unwrap_or_default().to_string_lossy(), Vec::new());
     for array in arrays.into_iter().filter(|array| array.is_float) {
         let name = if array.name.is_empty() { &*stem } else { &array.name };
-        all.extend(clips(name, &array.values, &array.shape, &options)?);
+        let attempts = clips(name, &array.values, &array.shape, &options);
+        all.extend(
+            attempts.unwrap_or_else(|error| vec![Err((name.to_owned(), error.to_string()))]),
+        );
     }
     (!all.is_empty()).then(|| asset(all, &options)).transpose()
 }

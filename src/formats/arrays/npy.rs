@@ -7,13 +7,11 @@ use zip::ZipArchive;
 
 use crate::error::require;
 use crate::files::MAX_INPUT_BYTES;
+use crate::npy::{MAX_HEADER, declared_numbers};
 use crate::{Error, Result, memory};
 
 pub(in crate::formats) const MAGIC: &[u8] = b"\x93NUMPY";
 const ZIP_MAGIC: &[u8] = b"PK";
-/// The header's parser recurses, and trusts the length that the file gives.
-const MAX_HEADER: usize = 512;
-const MAX_NESTING: usize = 4;
 
 pub(super) struct Array {
     /// Empty outside an archive.
@@ -57,24 +55,7 @@ fn read_one(
 ) -> Result<Option<Array>> {
     let mut start = Vec::new();
     source.by_ref().take(MAX_HEADER as u64).read_to_end(&mut start).map_err(damaged)?;
-    let header_len = match start.get(6..12) {
-        Some(&[1, _, low, high, ..]) => u16::from_le_bytes([low, high]).into(),
-        Some(&[_, _, a, b, c, d]) => u32::from_le_bytes([a, b, c, d]) as usize,
-        _ => return Err(damaged("its header is cut off")),
-    };
-    // Only records have a long or a nested header.
-    let brackets = start[10..].iter().take(header_len).filter(|byte| b"([{".contains(byte));
-    if header_len > MAX_HEADER - 12 || brackets.count() > MAX_NESTING {
-        return Ok(None);
-    }
-    let text = String::from_utf8_lossy(&start[..start.len().min(header_len + 10)]).into_owned();
-    let axes = text.split(['(', ')']).nth_back(1).unwrap_or_default().split(',');
-    let declared: f64 =
-        axes.filter_map(|axis| axis.trim().parse::<f64>().ok()).map(|it| it.max(1.0)).product();
-    require!(declared < 1e15, "an array declares {declared:e} numbers");
-    if text.contains("'|O'") {
-        return Ok(None);
-    }
+    let Some(declared) = declared_numbers(&start).map_err(damaged)? else { return Ok(None) };
     let file = NpyFile::new(Cursor::new(start).chain(source)).map_err(damaged)?;
     let shape = Vec::from_iter(file.shape().iter().map(|&axis| axis as usize));
     let (DType::Plain(kind), true) = (file.dtype(), wanted(&name, &shape)) else { return Ok(None) };

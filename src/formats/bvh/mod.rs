@@ -14,8 +14,10 @@ use glam::DVec3;
 
 pub(super) use write::write;
 
+use super::keyed::{Space, transform_budget};
 use super::space::origin_for;
 use super::{Asset, ImportOptions, Origin, Unit, Up};
+use crate::error::require;
 use crate::{Clip, Joint, Result, Skeleton, Transform, math, memory};
 use hierarchy::{Channel, Node};
 use scanner::Scanner;
@@ -66,6 +68,12 @@ pub(super) fn read(text: &str, path: &Path, options: &ImportOptions) -> Result<A
     if let Some(first) = rows().next() {
         reading.origin = origin_for(reading.position(&nodes[0], first));
         let count = motion.frames * nodes.len();
+        require!(
+            count as f64 <= transform_budget(text.len()),
+            "{} frames of {} joints are far too many for a file of its size",
+            motion.frames,
+            nodes.len()
+        );
         // Preparing the clip takes about as much again, twice over.
         let bytes = 3.0 * count as f64 * size_of::<Transform>() as f64;
         memory::check_fits(bytes, &path.display().to_string())?;
@@ -86,7 +94,8 @@ pub(super) fn read(text: &str, path: &Path, options: &ImportOptions) -> Result<A
         clips.push(Clip::new(name, fps, nodes.len(), transforms)?.measured_from(reading.origin));
     }
     let origin = Origin::Bvh((0..nodes.len()).filter(|&it| nodes[it].is_end_site).collect());
-    Ok(Asset { skeleton, clips, unit, unit_uncertain, up: reading.up, warnings, origin })
+    let space = Space { metres: unit.metres(), up: reading.up };
+    Ok(Asset { unit_uncertain, warnings, ..Asset::new(skeleton, clips, space, origin)? })
 }
 
 /// Whether position channels add to OFFSET. Usually they replace it.

@@ -1,14 +1,14 @@
 //! A glTF animation's channels, and their value at any time.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec4};
 use gltf::json::animation::{Interpolation, Sampler};
 use gltf::json::validation::Checked::Valid;
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::document::Document;
+use super::document::{Document, typed};
 use crate::error::require;
 use crate::formats::keyed::{Take, TakeInfo, Trs};
 use crate::{Error, Result, math};
@@ -56,14 +56,14 @@ impl Channel {
 
 struct Animation {
     rest: Arc<[Trs]>,
-    /// For each joint, in the order of `PATHS`.
-    channels: Vec<[Option<Channel>; 3]>,
+    /// For each joint that has any, in the order of `PATHS`.
+    channels: BTreeMap<usize, [Option<Channel>; 3]>,
 }
 
 impl Take for Animation {
     fn sample(&self, joint: usize, time: f64) -> Trs {
-        let (rest, channels) = (self.rest[joint], &self.channels[joint]);
-        let at = |path: usize| channels[path].as_ref().map(|it| it.sample(time, path == 1));
+        let (rest, channels) = (self.rest[joint], self.channels.get(&joint));
+        let at = |path: usize| channels?[path].as_ref().map(|it| it.sample(time, path == 1));
         Trs {
             translation: at(0).map_or(rest.translation, DVec4::truncate),
             rotation: at(1).map_or(rest.rotation, DQuat::from_vec4),
@@ -82,9 +82,19 @@ pub(super) fn targets(animation: &Value) -> impl Iterator<Item = (usize, usize, 
     })
 }
 
+/// Whether it moves a node through `KHR_animation_pointer`.
+pub(super) fn points_at_nodes(animation: &Value) -> bool {
+    animation["channels"].as_array().into_iter().flatten().any(|channel| {
+        let pointer = channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"].as_str();
+        pointer.is_some_and(|it| {
+            it.starts_with("/nodes/") && PATHS.iter().any(|path| it.ends_with(path))
+        })
+    })
+}
+
 fn read_channel(document: &Document, sampler: &Value, path: usize) -> Result<Channel> {
-    let sampler =
-        Sampler::deserialize(sampler).map_err(|it| Error::Argument(format!("a sampler: {it}")))?;
+    let sampler: Sampler =
+        typed(sampler).map_err(|it| Error::Argument(format!("a sampler: {it}")))?;
     let Valid(interpolation) = sampler.interpolation else {
         return Err(Error::Argument("a sampler has an unknown interpolation".to_owned()));
     };
@@ -110,17 +120,17 @@ pub(super) fn read(
     room: &mut usize,
 ) -> Result<TakeInfo> {
     let json = &document.json["animations"][index];
-    let mut channels = Vec::from_iter(rest.iter().map(|_| [None, None, None]));
+    let mut channels = BTreeMap::<_, [_; 3]>::new();
     for (node, path, sampler) in targets(json) {
         let Some(&Some(joint)) = joints.get(node) else { continue };
         let channel = read_channel(document, sampler, path)?;
         require!(channel.values.len() * 4 <= *room, "its channels hold far more than its buffers");
         *room -= channel.values.len() * 4;
-        channels[joint][path] = Some(channel);
+        channels.entry(joint).or_default()[path] = Some(channel);
     }
 
     let mut times: Vec<&mut Vec<f64>> =
-        channels.iter_mut().flatten().flatten().map(|it| &mut it.times).collect();
+        channels.values_mut().flatten().flatten().map(|it| &mut it.times).collect();
     let first = times.iter().map(|times| times[0]).reduce(f64::min).unwrap_or(0.0);
     times.iter_mut().flat_map(|it| it.iter_mut()).for_each(|time| *time -= first.min(0.0));
     let last =

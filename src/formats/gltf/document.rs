@@ -4,7 +4,6 @@
 //! `gltf` crate does not know never stands in the way. Its accessors index without checks, and so
 //! are not used.
 
-use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use base64::Engine;
@@ -12,13 +11,14 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Buffer, buffer};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{AtPath, require};
 use crate::{Error, Result, files};
 
 pub(super) const GLB_MAGIC: &[u8] = b"glTF";
+const GLB_HEADER_BYTES: usize = 12;
 
 #[derive(Debug)]
 pub(in crate::formats) struct Document {
@@ -33,6 +33,30 @@ fn fault(problem: impl ToString) -> Error {
     Error::Argument(problem.to_string())
 }
 
+/// A GLB's first chunk of a kind. The `gltf` crate refuses the unknown kinds that must be skipped.
+fn chunk<'a>(mut chunks: &'a [u8], kind: &[u8; 4]) -> Result<Option<&'a [u8]>> {
+    while let Some((head, rest)) = chunks.split_first_chunk::<8>() {
+        let len = bytemuck::pod_read_unaligned::<u32>(&head[..4]) as usize;
+        let (data, rest) = rest.split_at_checked(len).ok_or_else(|| fault("a chunk is cut off"))?;
+        if head.ends_with(kind) {
+            return Ok(Some(data));
+        }
+        chunks = rest;
+    }
+    Ok(None)
+}
+
+/// Types an entry. Its `extras` may be anything, and the `gltf` crate takes only objects.
+pub(super) fn typed<T: DeserializeOwned>(entry: &Value) -> serde_json::Result<T> {
+    T::deserialize(entry).or_else(|_| serde_json::from_value(without_extras(entry)))
+}
+
+fn without_extras(entry: &Value) -> Value {
+    let Some(fields) = entry.as_object() else { return entry.clone() };
+    let kept = fields.iter().filter(|(key, _)| *key != "extras");
+    kept.map(|(key, value)| (key.clone(), without_extras(value))).collect()
+}
+
 impl Document {
     pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
         let (text, mut blob) = if bytes.starts_with(GLB_MAGIC) {
@@ -42,12 +66,13 @@ impl Document {
                 (20..=found).contains(&declared),
                 "it declares {declared} bytes, and has {found}"
             );
-            let glb = gltf::Glb::from_slice(&bytes[..declared]).map_err(fault)?;
-            (glb.json, glb.bin.map(Cow::into_owned))
+            let chunks = &bytes[GLB_HEADER_BYTES..declared];
+            let text = chunk(chunks, b"JSON")?.ok_or_else(|| fault("it has no JSON chunk"))?;
+            (text, chunk(chunks, b"BIN\0")?.map(<[u8]>::to_vec))
         } else {
-            (Cow::Borrowed(bytes), None)
+            (bytes, None)
         };
-        let text = files::decode_text(&text);
+        let text = files::decode_text(text);
         let json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(fault)?;
         let version = json["asset"]["version"].as_str().unwrap_or("missing");
         require!(version.starts_with("2."), "expected glTF 2, and asset.version is {version}");
@@ -72,11 +97,11 @@ impl Document {
         self.json[list].as_array().map_or(0, Vec::len)
     }
 
-    pub(super) fn get<'a, T: Deserialize<'a>>(&'a self, list: &str, index: usize) -> Result<T> {
+    pub(super) fn get<T: DeserializeOwned>(&self, list: &str, index: usize) -> Result<T> {
         let entry = self.json[list]
             .get(index)
             .ok_or_else(|| fault(format!("there is no {list}[{index}]")))?;
-        T::deserialize(entry).map_err(|error| fault(format!("{list}[{index}]: {error}")))
+        typed(entry).map_err(|error| fault(format!("{list}[{index}]: {error}")))
     }
 
     /// The bytes of a data URI, or of a file in the document's own folder.
@@ -128,6 +153,10 @@ impl Document {
             }
         };
         if let Some(sparse) = accessor.sparse {
+            require!(
+                sparse.count.0 <= count,
+                "accessors[{index}] has more sparse entries than entries"
+            );
             let (indices, values, count) = (sparse.indices, sparse.values, sparse.count.0);
             let Valid(IndexComponentType(index_kind)) = indices.component_type else {
                 return Err(fault(format!("accessors[{index}] has an unknown sparse index type")));

@@ -60,7 +60,15 @@ pub(super) fn read(bytes: &[u8], path: &Path, options: &ImportOptions) -> Result
     let takes = takes.collect::<Result<_>>()?;
     let space =
         Space { metres: options.unit.map_or(1.0, Unit::metres), up: options.up.unwrap_or(Up::Y) };
-    let asset = Keyed { nodes, takes, space, bytes, warnings: Vec::new() }.into_asset(options)?;
+    let points = document.json["animations"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .any(animation::points_at_nodes);
+    let warnings = Vec::from_iter(
+        points.then(|| "motion through KHR_animation_pointer is left out".to_owned()),
+    );
+    let asset = Keyed { nodes, takes, space, bytes, warnings }.into_asset(options)?;
     Ok(Asset { origin: Origin::Gltf(Arc::new(Source { document, nodes: indices, rest })), ..asset })
 }
 

@@ -120,7 +120,8 @@ impl Builder {
         }
         for index in 0..document.count("images") {
             let Some(uri) = document.json["images"][index]["uri"].as_str() else { continue };
-            let bytes = document.fetch(uri)?;
+            // One that is missing or out of reach keeps its URI, and must not cost the animation.
+            let Ok(bytes) = document.fetch(uri) else { continue };
             let (view, image) = (built.view(&bytes), &mut built.json["images"][index]);
             (image["bufferView"], image["mimeType"]) = (view.into(), media_type(&bytes).into());
             image.as_object_mut().map(|image| image.remove("uri"));

@@ -1,0 +1,56 @@
+//! Taking a folder for an evaluation's results.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use super::JOURNAL;
+use super::manifest::Manifest;
+use crate::error::AtPath;
+use crate::{Error, Result, files};
+
+/// It is there from a run's start until its tables are whole, and is locked while the run lives.
+const UNFINISHED: &str = "afterswing-unfinished";
+
+/// Keeps other runs out of a folder.
+#[derive(Debug)]
+pub(super) struct Claim {
+    marker: PathBuf,
+    _lock: File,
+}
+
+impl Claim {
+    /// Makes sure that a folder is ours, and clears away what a kill left half-written.
+    pub fn new(folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder).at(folder)?;
+        let entries =
+            folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>).at(folder)?;
+        let is_ours = Manifest::read(folder)?.is_some()
+            || folder.join(JOURNAL).exists()
+            || is_unfinished(folder);
+        if !is_ours && !entries.is_empty() {
+            return Err(Error::file(
+                folder,
+                "it is not empty and not an evaluation's, so it is left alone",
+            ));
+        }
+        let marker = folder.join(UNFINISHED);
+        let lock = File::create(&marker).at(&marker)?;
+        // Some cluster file systems have no locks, and must work all the same.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(Error::file(folder, "another evaluation is writing here"));
+        }
+        let mut drafts =
+            entries.iter().map(|entry| entry.path()).filter(|path| files::is_draft(path));
+        drafts.try_for_each(|path| fs::remove_file(&path).at(&path))?;
+        Ok(Self { marker, _lock: lock })
+    }
+
+    pub fn finish(self) -> Result<()> {
+        fs::remove_file(&self.marker).at(&self.marker)
+    }
+}
+
+/// Whether a run has begun in a folder, and has not ended.
+pub(super) fn is_unfinished(folder: &Path) -> bool {
+    folder.join(UNFINISHED).exists()
+}
