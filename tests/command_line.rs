@@ -268,10 +268,18 @@ fn a_write_that_fails_is_an_error_and_keeps_what_was_whole() {
     let desk = Desk::new();
     desk.exits(0, "bake walk.bvh -o walk.npy");
     let before = fs::read(desk.path("walk.npy")).unwrap();
+    let add = |number: usize| {
+        desk.write(&format!("data/{number}.bvh"), include_str!("../fixtures/walk.bvh"))
+    };
+    add(0);
+    desk.exits(0, "eval data --out data/results");
+    let table = desk.text("data/results/clips.csv");
+    (1..60).for_each(add);
     for line in [
         "run --characters 500 --feed feed",
         "run --characters 4 --out out",
         "bake walk.bvh -o walk.npy --rate 999",
+        "eval data --out data/results",
     ] {
         let script = format!("trap '' XFSZ; ulimit -f 200; exec \"$0\" {line}");
         Command::new("sh")
@@ -280,7 +288,9 @@ fn a_write_that_fails_is_an_error_and_keeps_what_was_whole() {
             .assert()
             .code(1);
     }
-    assert_eq!(desk.files(), ["out", "walk.bvh", "walk.npy"]);
+    assert_eq!(desk.files(), ["data", "out", "walk.bvh", "walk.npy"]);
+    assert_eq!(desk.text("data/results/clips.csv"), table);
+    assert_eq!(desk.json("eval data --resume --out data/results")["clips"], 60);
     assert!(fs::read(desk.path("walk.npy")).unwrap() == before);
     let recording = Recording::open(desk.path("out")).unwrap();
     assert!(!recording.is_complete() && recording.frames().len() > 5);
@@ -301,4 +311,29 @@ fn every_command_takes_every_format_whatever_its_name() {
     desk.exits(0, "run walk.bvh moved.glb --steps 2");
     desk.fails(1, "bake fbx.dat --clip 2 -o out.bvh", &["no clip 2 among 2 clips"]);
     desk.fails(1, "bake fbx.dat --skeleton glb.dat -o out.bvh", &["does not fit"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn what_is_past_a_limit_is_refused_under_a_memory_cap() {
+    let desk = Desk::new();
+    for line in [
+        "run --characters 4000000000",
+        "run --characters 2000000",
+        "bench --characters 4000000000",
+        "view --characters 4000000000",
+        "bake walk.bvh -o walk.npy --rate 1000000",
+    ] {
+        let mut command = Command::new("sh");
+        command.current_dir(desk.0.path()).args([
+            "-c",
+            &format!("ulimit -v 1000000; exec \"$0\" {line}"),
+            BINARY,
+        ]);
+        let ended = command.output().unwrap();
+        assert!(
+            matches!(ended.status.code(), Some(1 | 2)) && ended.stderr.starts_with(b"error: "),
+            "{line}: {ended:?}"
+        );
+    }
 }

@@ -209,3 +209,21 @@ fn threads_instruction_sets_and_rollbacks_agree_on_locomotion() {
         assert!(on_threads(3, || locomotion(simd, true)) == expected, "{simd:?}");
     }
 }
+
+/// It changes only with a deliberate change to results.
+const GOLDEN: u64 = 0x80b9_5b2a_0547_0efa;
+
+#[test]
+fn the_standard_scene_has_its_golden_hash() {
+    for simd in Simd::available() {
+        let (mut crowd, director) = standard_scene(&scene::standard_config(), 150);
+        crowd.set_simd(simd).unwrap();
+        let mut hash = xxhash_rust::xxh3::Xxh3::new();
+        for _ in 0..200 {
+            director.step(&mut crowd).unwrap();
+            hash.update(&crowd.frame().unwrap().checksum().to_le_bytes());
+            hash.update(bytemuck::cast_slice(crowd.events()));
+        }
+        assert_eq!(hash.digest(), GOLDEN, "{:#018x} on {simd:?}", hash.digest());
+    }
+}

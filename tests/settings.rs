@@ -6,26 +6,8 @@ use std::collections::HashSet;
 
 use afterswing::scene;
 use afterswing::settings::*;
+use support::ranges::documented_ranges;
 use support::*;
-
-/// Every numeric key with its allowed range, from the settings page.
-fn documented_ranges() -> Vec<(String, String, f64, f64)> {
-    let (mut table, mut ranges) = (Vec::new(), Vec::new());
-    for line in include_str!("../docs/settings.md").lines() {
-        if let Some((level, header)) = line.trim_end_matches('`').split_once("# `") {
-            table.truncate(level.len() - 1);
-            table.push(header);
-        }
-        let cells: Vec<_> = line.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
-        let [_, key, _, allowed, ..] = cells[..] else { continue };
-        let at_least = allowed.strip_prefix("at least ").map(|min| (min, "1e6"));
-        let ends = at_least.or(allowed.split_once(" to "));
-        if let Some((Ok(min), Ok(max))) = ends.map(|(min, max)| (min.parse(), max.parse())) {
-            ranges.push((table.join("\n"), key.to_owned(), min, max));
-        }
-    }
-    ranges
-}
 
 #[test]
 fn a_value_outside_its_range_is_refused_with_key_value_and_range() {
@@ -127,4 +109,67 @@ fn a_preset_goes_beneath_what_is_stated() {
         assert_eq!(config.spring, [SpringSettings::preset(part, "a", "b")]);
         assert_ne!(config.spring, [SpringSettings::new("a", "b")]);
     }
+}
+
+/// Each pair of numbers in `[signals]` that are a `min_` and a `max_`.
+fn signal_spans() -> Vec<[String; 2]> {
+    let keys = Vec::from_iter(
+        documented_ranges().into_iter().filter(|it| it.0 == "[signals]").map(|it| it.1),
+    );
+    let span = |max: &String| Some([format!("min_{}", max.strip_prefix("max_")?), max.clone()]);
+    keys.iter().filter_map(span).filter(|[min, _]| keys.contains(min)).collect()
+}
+
+#[test]
+fn no_minimum_may_exceed_its_maximum() {
+    assert_eq!(signal_spans().len(), 13);
+    for [min, max] in signal_spans() {
+        assert_fails(
+            Config::from_toml(&format!("signals = {{ {min} = 100, {max} = 90 }}")),
+            &[&min, &max],
+        );
+    }
+}
+
+#[test]
+fn a_linear_scale_changes_every_span_that_is_not_an_angle() {
+    let usual = SignalSettings::default();
+    let [plain, scaled] =
+        [&usual, &usual.resolve_for_linear_scale(2.0)].map(|it| serde_json::json!(it));
+    for key in signal_spans().into_iter().flatten() {
+        let factor = if key.ends_with("_degrees") { 1.0 } else { 2.0 };
+        assert_eq!(scaled[&key].as_f64().unwrap(), factor * plain[&key].as_f64().unwrap(), "{key}");
+    }
+}
+
+#[test]
+fn each_region_average_has_its_own_alpha() {
+    let mut it = SignalSettings::default();
+    [
+        it.region_velocity_smoothing_rate,
+        it.region_acceleration_smoothing_rate,
+        it.region_angular_velocity_smoothing_rate,
+        it.region_tip_velocity_smoothing_rate,
+        it.region_angular_acceleration_smoothing_rate,
+    ] = [1.0, 2.0, 3.0, 4.0, 5.0];
+    let alphas = [
+        it.region_velocity_smoothing_alpha(0.1),
+        it.region_acceleration_smoothing_alpha(0.1),
+        it.region_angular_velocity_smoothing_alpha(0.1),
+        it.region_tip_velocity_smoothing_alpha(0.1),
+        it.region_angular_acceleration_smoothing_alpha(0.1),
+    ];
+    alphas
+        .into_iter()
+        .zip([0.0952, 0.1813, 0.2592, 0.3297, 0.3935])
+        .for_each(|(found, expected)| assert_near(found, expected, 1e-4));
+}
+
+#[test]
+fn a_sensitivity_goes_over_a_preset_and_beneath_what_is_stated() {
+    let phase = configured(&[
+        "preset = 'mocap'; phase.sensitivity = 'conservative'; phase.action_energy = 0.45",
+    ])
+    .phase;
+    assert_eq!([phase.entry_energy, phase.action_energy], [0.16, 0.45]);
 }

@@ -8,6 +8,8 @@ mod log;
 pub mod random;
 mod random_analysis;
 mod random_springs;
+pub mod ranges;
+pub mod readers;
 pub mod striker;
 pub mod walker;
 
