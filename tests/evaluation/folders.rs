@@ -255,7 +255,8 @@ fn a_narrower_run_loses_neither_other_results_nor_the_user_s_files() {
 
 #[test]
 fn a_resumed_report_shows_the_clips_that_are_now_the_worst() {
-    let desk = dataset();
+    let desk = Desk::new();
+    (0..60).for_each(|number| desk.write(&format!("data/s{}/{number}.bvh", number / 30), WALK));
     desk.exits(0, &format!("{RUN} --threads 1 --out out"));
     fs::remove_dir_all(desk.path("data/s0")).unwrap();
     ["--resume --out out", "--out fresh"]

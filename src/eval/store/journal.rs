@@ -43,31 +43,35 @@ impl Journal {
             .truncate(false)
             .open(&path)
             .at(&path)?;
-        let journal = Self::scan(path, &file, u64::MAX)?;
+        let journal = Self::scan(path, &file, usize::MAX)?;
         file.set_len(journal.end).at(&journal.path)?;
         Ok(Self { file: Some(file), ..journal })
     }
 
-    /// Indexes its first `len` bytes. It is not kept open, as a merge may have thousands.
-    pub fn read(folder: &Path, len: u64) -> Result<Self> {
+    /// Indexes its first `count` files, which the tables were made from. It is not kept open, as a
+    /// merge may have thousands.
+    pub fn read(folder: &Path, count: usize) -> Result<Self> {
         let path = folder.join(JOURNAL);
-        let journal = Self::scan(path.clone(), &File::open(&path).at(&path)?, len)?;
-        if journal.end == len {
+        let journal = Self::scan(path.clone(), &File::open(&path).at(&path)?, count)?;
+        if journal.lines.len() == count {
             Ok(journal)
         } else {
             Err(Error::file(&path, "it is damaged or cut off"))
         }
     }
 
-    fn scan(path: PathBuf, file: &File, len: u64) -> Result<Self> {
+    fn scan(path: PathBuf, file: &File, count: usize) -> Result<Self> {
         #[derive(Deserialize)]
         struct Head {
             file: String,
             content: Option<u64>,
         }
-        let (mut reader, mut text) = (BufReader::new(file).take(len), Vec::new());
+        let (mut reader, mut text) = (BufReader::new(file), Vec::new());
         let (mut end, mut lines) = (0, BTreeMap::new());
-        while reader.read_until(b'\n', &mut text).at(&path)? > 0 && text.ends_with(b"\n") {
+        while lines.len() < count
+            && reader.read_until(b'\n', &mut text).at(&path)? > 0
+            && text.ends_with(b"\n")
+        {
             let Ok(Head { file, content }) = serde_json::from_slice(&text) else { break };
             lines.insert(file, Line { offset: end, len: text.len(), content });
             end += text.len() as u64;

@@ -76,8 +76,6 @@ pub(super) struct Manifest {
     pub shards: u32,
     /// A hash of the names of all shards' files.
     pub dataset: String,
-    /// How much of the journal the tables were made from.
-    pub journal_bytes: u64,
     pub summary: Summary,
     pub settings: Value,
 }

@@ -73,8 +73,9 @@ pub fn merge(shards: &[impl AsRef<Path>], out: impl AsRef<Path>) -> Result<Summa
         "every shard is there, and more folders were given{unfinished}"
     );
 
+    let count = |summary: &Summary| summary.files.saturating_add(summary.skipped) as usize;
     let journals =
-        found.values().map(|(folder, manifest)| Journal::read(folder, manifest.journal_bytes));
+        found.values().map(|(folder, manifest)| Journal::read(folder, count(&manifest.summary)));
     let journals = journals.collect::<Result<Vec<_>>>()?;
     let lines = journals
         .iter()

@@ -119,11 +119,10 @@ fn publish(
     let (mut journal, mut tables) =
         (Pending::create(&folder.join(JOURNAL))?, Tables::create(folder)?);
     let mut report = Report::default();
-    (manifest.summary, manifest.journal_bytes) = Default::default();
+    manifest.summary = Summary::default();
     for result in results() {
         let (result, line) = result?;
         journal.put(line.as_bytes())?;
-        manifest.journal_bytes += line.len() as u64;
         manifest.summary.add(&result);
         tables.add(&result)?;
         arrays.iter_mut().try_for_each(|arrays| arrays.add(&result))?;
