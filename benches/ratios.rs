@@ -27,6 +27,15 @@ const COMPARISONS: &[Comparison] = &[
     ("scalar model / step", || [(scenes::scalar(), 1), standard()]),
     ("portable / widest", || [(Scene::standard().on(Simd::Portable).steady(), 1), standard()]),
     ("one thread / two", || [standard(), (Scene::standard().steady(), 2)]),
+    ("100,000 characters / 10,000", || {
+        [(Scene::with(&scene::standard_config(), 10 * CHARACTERS).steady(), 1), standard()]
+    }),
+    ("64 frames of history / 8", || {
+        let mut config = scene::standard_config();
+        config.follow_through.iter_mut().for_each(|chain| chain.num_frames = 64);
+        [(Scene::with(&config, CHARACTERS).steady(), 1), standard()]
+    }),
+    ("128 long clips / 8 short", || [(Scene::with_many_long_clips().steady(), 1), standard()]),
     ("1% replaced each step / steady", || [(Scene::standard().churning(), 1), standard()]),
     ("feed / ring in memory", || {
         [standard(), (Scene::in_memory(&scene::standard_config(), CHARACTERS).steady(), 1)]

@@ -92,6 +92,14 @@ fn lag_looseness_and_snap_reach_their_spans_and_change_nothing_at_one() {
         chain.resolved()
     };
     assert_eq!(resolve(1.0, 1.0, 1.0), FollowThroughSettings::new("a", "b", 8));
+    let doubled = resolve(1.0, 2.0, 2.0);
+    let angles = [
+        doubled.bend_guard_start_angle_degrees,
+        doubled.bend_guard_limit_angle_degrees,
+        doubled.maximum_single_segment_swing_angle_degrees,
+    ];
+    assert_eq!(angles, [157.5, 176.25, 90.0]);
+    assert_near(doubled.full_reversal_history_retention, 0.15, 1e-12);
     assert_eq!([0.0, 0.7, 2.0, 5.0].map(|lag| resolve(lag, 1.0, 1.0).num_frames), [2, 6, 16, 40]);
     assert_near(steps_behind(&chained(1, 20, |it| it.simple_lag = 5.0), None), 63.0, 1e-2);
 

@@ -188,3 +188,44 @@ fn a_damaged_or_foreign_state_is_refused_or_harmless() {
         }
     }
 }
+
+#[test]
+fn a_proxy_waits_for_early_states_and_ignores_late_and_repeated_ones() {
+    let [mut server, mut client] =
+        [(); 2].map(|()| Walker::standing("movement.network_smoothing_time = 0"));
+    let [first, second] = [1.0, 2.0].map(|x| {
+        server.run(10.0 / 60.0);
+        server
+            .crowd
+            .teleport(server.id, Root::new([x, 0.0, 0.0], 0.0), Teleport::ResetHistory)
+            .unwrap();
+        server.crowd.export_movement(server.id).unwrap()
+    });
+    let mut proxy = Proxy::new(client.id);
+    let mut x_at = |now: u64, arriving: &[&MovementState]| {
+        arriving.iter().for_each(|&state| proxy.receive(&client.crowd, state.clone()).unwrap());
+        proxy.update(&mut client.crowd, now, |_| ()).unwrap();
+        client.run(1.0 / 60.0).x
+    };
+    let seen =
+        [x_at(5, &[&second, &first, &second]), x_at(10, &[]), x_at(25, &[]), x_at(26, &[&first])];
+    assert_eq!(seen, [0.0, 1.0, 2.0, 2.0]);
+}
+
+#[test]
+fn an_owner_takes_a_heading_alone_and_nothing_that_is_stale_or_out_of_order() {
+    let [mut server, mut client] = [(); 2].map(|()| Walker::standing(""));
+    server.crowd.teleport(server.id, Root::new([0.0; 3], 10.0), Teleport::CarryHistory).unwrap();
+    let (state, mut owner) =
+        (server.crowd.export_movement(server.id).unwrap(), Owner::new(client.id));
+    let taken =
+        [241, 0, 0].map(|now| owner.correct(&mut client.crowd, &state, now, |_| ()).unwrap());
+    assert_eq!(taken, [false, true, false]);
+    client.run(1.0 / 60.0);
+    assert!((0.1..9.0).contains(&client.heading()));
+    client.run(2.0);
+    assert_near(client.heading(), 10.0, 1e-6);
+    let id = client.id;
+    owner.input(&mut client.crowd, 9, |crowd| crowd.set_speed(id, 2.0)).unwrap();
+    assert_fails(owner.input(&mut client.crowd, 8, |_| Ok(())), &["after one for a later step"]);
+}

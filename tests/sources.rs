@@ -176,3 +176,32 @@ fn a_bad_source_is_refused_and_changes_nothing() {
     walker.crowd.set_root(walker.id, Root::IDENTITY).unwrap();
     assert_fails(walker.crowd.add_source(walker.id, 1, still), &["set by the caller"]);
 }
+
+#[test]
+fn a_radial_s_centre_moves_curves_shape_it_and_a_jump_and_a_removal_finishes() {
+    let radial = Source::radial([0.0, 0.0, -1.0], 9.0, 2.0, None);
+    let mut walker = pushed("", &[radial.lasting(1.0).curve(Curve::line(1.0, 0.0)).finish(STOP)]);
+    walker.crowd.set_source_target(walker.id, 0, [0.0, 0.0, 1.0]).unwrap();
+    assert_at(walker.run(2.0), [0.0, 0.0, -1.0], 1e-9);
+
+    let early = Curve(vec![[0.0, 0.0], [0.25, 0.5], [1.0, 1.0]]);
+    assert_at(
+        pushed("", &[Source::jump([4.0, 0.0, 0.0], 1.0, 1.0).curve(early)]).run(0.25),
+        [2.0, 1.0, 0.0],
+        1e-9,
+    );
+
+    let mut walker = pushed("", &[Source::constant([3.0, 0.0, 0.0]).finish(STOP)]);
+    walker.run(0.5);
+    walker.crowd.remove_source(walker.id, 0).unwrap();
+    assert_at(walker.run(1.0), [1.5, 0.0, 0.0], 1e-9);
+    assert!(
+        (0..)
+            .map_while(|name| walker
+                .crowd
+                .add_source(walker.id, name, Source::constant([0.0; 3]))
+                .ok())
+            .count()
+            == 256
+    );
+}

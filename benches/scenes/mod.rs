@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use afterswing::scene::{self, Director};
 use afterswing::settings::{Config, WarpSettings};
-use afterswing::{Crowd, Detail, HeightField, Play, Simd, Spawn};
+use afterswing::{Clip, Crowd, Detail, HeightField, Play, Rig, Simd, Spawn};
 use reference::{Clips, Hints, Joint, Model, Place, Player};
 
 pub const CHARACTERS: usize = 10_000;
@@ -38,19 +38,39 @@ impl Scene {
     }
 
     pub fn with(config: &Config, characters: usize) -> Self {
-        let mut scene = Self::in_memory(config, characters);
+        Self::in_memory(config, characters).with_feed()
+    }
+
+    fn with_feed(mut self) -> Self {
         let shared = Path::new("/dev/shm");
         let folder =
             if shared.is_dir() { tempfile::tempdir_in(shared) } else { tempfile::tempdir() };
-        scene.crowd.publish_to_feed(folder.unwrap().path().join("feed")).unwrap();
-        scene
+        self.crowd.publish_to_feed(folder.unwrap().path().join("feed")).unwrap();
+        self
     }
 
     pub fn in_memory(config: &Config, characters: usize) -> Self {
-        let mut crowd = Crowd::new(&scene::standard_rig(), config, characters).unwrap();
+        Self::of(&scene::standard_rig(), config, characters)
+    }
+
+    fn of(rig: &Rig, config: &Config, characters: usize) -> Self {
+        let mut crowd = Crowd::new(rig, config, characters).unwrap();
         let mut director = Director::standard(0);
         director.populate(&mut crowd).unwrap();
         Self { crowd, director }
+    }
+
+    /// 128 clips of ten times the length, whose rows no cache holds.
+    pub fn with_many_long_clips() -> Self {
+        let rig = scene::standard_rig();
+        let lengthened = |clip: &Clip| {
+            let cycle = Vec::from_iter(clip.frames().flatten().copied());
+            Clip::new(clip.name(), clip.fps(), rig.skeleton().joints().len(), cycle.repeat(10))
+                .unwrap()
+        };
+        let clips = rig.clips().iter().cycle().take(128).map(lengthened).collect();
+        let rig = Rig::new(rig.skeleton().clone(), clips).unwrap();
+        Self::of(&rig, &scene::standard_config(), CHARACTERS).with_feed()
     }
 
     pub fn on(mut self, simd: Simd) -> Self {

@@ -71,3 +71,15 @@ fn properties_can_be_published() {
     );
     assert_eq!(Recording::open(&out).unwrap().frame(0).unwrap().properties(), expected);
 }
+
+#[test]
+fn more_tags_than_a_word_holds_pick_poses_too() {
+    let names = Vec::from_iter((0..70).map(|number| format!("'T{number}'"))).join(", ");
+    let item =
+        "held_pose_animations = [{ tag = 'T69', animation = 'arms60' }]; presentation_actions = []";
+    let mut holder = Holder::new(&[item], &format!("tags.names = [{names}]")).holding("torch");
+    for (tag, pose) in [("T5", "arms30"), ("T69", "arms60")] {
+        holder.crowd.add_tag(holder.id, tag).unwrap();
+        assert_eq!(holder.held_pose(), Some(pose));
+    }
+}
