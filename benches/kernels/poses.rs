@@ -1,6 +1,6 @@
 //! Making and publishing a pose.
 
-use afterswing_kernels::bend::{Bend, Pivot};
+use afterswing_kernels::bend::{Axis, Bend, Pivot};
 use afterswing_kernels::blend::Blend;
 use afterswing_kernels::model_space::{Joint, ModelSpace};
 use afterswing_kernels::overlay::{Cover, Overlay};
@@ -58,7 +58,7 @@ pub fn poses(group: &mut Group, isa: Isa) {
         })
     });
     let pivots = &[Pivot { joint: 0, parent: None, share: 1.0, joints: (0..JOINTS).collect() }];
-    let (changes, axis) = (&mut [Default::default()], [0.0, 1.0, 0.0]);
+    let (changes, axis) = (&mut [Default::default()], Axis::Y);
     group.bench_function("bend", |bencher| {
         bencher.iter(|| Bend { pivots, axis, angle: share, changes, pose: &mut local }.run(isa))
     });

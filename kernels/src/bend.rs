@@ -1,8 +1,20 @@
 //! Spreads one angle over several joints of a model-space pose.
 
 use crate::follow_through::Change;
-use crate::lanes::{Column, Isa, Simd, dispatch};
+use crate::lanes::{Column, F32, Isa, Mask, Simd, dispatch};
 use crate::math::{Quat, TransformColumn, Vec3, trig};
+
+/// A quaternion's last component.
+const W: usize = 3;
+
+/// An axis of model space.
+#[derive(Clone, Copy, Debug)]
+pub enum Axis {
+    /// For a pitch.
+    X,
+    /// For a yaw.
+    Y,
+}
 
 /// A joint that turns, and the joints that move with it.
 #[derive(Clone, Debug)]
@@ -21,8 +33,8 @@ pub struct Pivot {
 pub struct Bend<'a> {
     /// Parents first.
     pub pivots: &'a [Pivot],
-    /// A unit vector.
-    pub axis: [f32; 3],
+    /// What they turn about.
+    pub axis: Axis,
     /// Radians, from -π to π.
     pub angle: &'a Column,
     /// Scratch: one for each pivot.
@@ -40,7 +52,8 @@ impl Bend<'_> {
     #[inline(always)]
     fn bend<S: Simd>(self, simd: S) {
         let Self { pivots, changes, pose, .. } = self;
-        let (angle, axis) = (self.angle.load(simd), Vec3::splat(simd, self.axis));
+        let unit = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]][self.axis as usize];
+        let (angle, axis) = (self.angle.load(simd), Vec3::splat(simd, unit));
         let bends = angle.abs().gt(0.0);
         if !bends.any() {
             return;
@@ -56,16 +69,49 @@ impl Bend<'_> {
             let (sin, cos) = trig::sin_cos(angle * (0.5 * pivot.share));
             changes[index].set(Quat { xyz: axis * sin, w: cos }, shift);
         }
+        // About one axis, a position turns in one plane and a quaternion in two.
+        let (about, from, to) =
+            (self.axis as usize, (self.axis as usize + 1) % 3, (self.axis as usize + 2) % 3);
         for (pivot, change) in pivots.iter().zip(changes) {
-            let (turn, shift) = (change.turn.load(simd), change.shift.load(simd));
-            let origin = pose[pivot.joint].position.load(simd);
+            let (turn, origin) = (change.turn.load(simd), pose[pivot.joint].position.load(simd));
+            let Vec3 { x, y, z } = change.shift.load(simd) - turn.displace(origin);
+            let half = Turn { cos: turn.w, sin: turn.xyz.dot(axis), offset: None, lanes: bends };
+            let whole = Turn {
+                cos: 1.0 - 2.0 * half.sin * half.sin,
+                sin: 2.0 * half.sin * half.cos,
+                offset: Some([[x, y, z][from], [x, y, z][to]]),
+                ..half
+            };
             for &joint in &pivot.joints {
-                let joint = &mut pose[joint];
-                let (position, rotation) = (joint.position.load(simd), joint.rotation.load(simd));
-                let moved = position + (shift + turn.displace(position - origin));
-                joint.position.store(bends.select(moved, position));
-                joint.rotation.store(bends.select(turn * rotation, rotation));
+                let [position, rotation]: &mut [[Column; 4]; 2] =
+                    bytemuck::cast_mut(&mut pose[joint]);
+                whole.apply(position, [from, to]);
+                half.apply(rotation, [from, to]);
+                half.apply(rotation, [W, about]);
             }
         }
+    }
+}
+
+/// A turn in the plane of two components.
+#[derive(Clone, Copy)]
+struct Turn<S: Simd> {
+    cos: F32<S>,
+    sin: F32<S>,
+    /// A move after the turn.
+    offset: Option<[F32<S>; 2]>,
+    lanes: Mask<S>,
+}
+
+impl<S: Simd> Turn<S> {
+    #[inline(always)]
+    fn apply(&self, parts: &mut [Column; 4], [from, to]: [usize; 2]) {
+        let (u, v) = (parts[from].load(self.cos.simd), parts[to].load(self.cos.simd));
+        let mut turned = [u * self.cos - v * self.sin, v * self.cos + u * self.sin];
+        if let Some(offset) = self.offset {
+            turned = [turned[0] + offset[0], turned[1] + offset[1]];
+        }
+        parts[from].store(self.lanes.select(turned[0], u));
+        parts[to].store(self.lanes.select(turned[1], v));
     }
 }

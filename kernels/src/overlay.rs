@@ -7,9 +7,9 @@ use crate::model_space::Joint;
 /// How much of one layer each lane shows.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cover {
-    weight: Column,
-    /// The masks that are in use, each with its lanes.
-    groups: [(usize, LaneSet); LANES],
+    /// The masks that are in use, and for each the lanes' weights: 0 in those that have another.
+    masks: [usize; LANES],
+    weights: [Column; LANES],
     count: usize,
 }
 
@@ -17,12 +17,12 @@ impl Cover {
     /// Gives a lane a weight, and the index of a mask.
     #[inline]
     pub fn set(&mut self, lane: usize, weight: f32, mask: usize) {
-        self.weight.0[lane] = weight;
-        let known = self.groups[..self.count].iter().position(|group| group.0 == mask);
-        let group = &mut self.groups[known.unwrap_or(self.count)];
+        let known = self.masks[..self.count].iter().position(|&it| it == mask);
+        let group = known.unwrap_or(self.count);
         self.count += usize::from(known.is_none());
-        group.0 = mask;
-        group.1.insert_if(lane, true);
+        // Up to 1, dividing by all that is left changes nothing, and so may be skipped.
+        let weight = if weight < 1.0 { weight } else { 1.0 };
+        (self.masks[group], self.weights[group].0[lane]) = (mask, weight);
     }
 
     /// Whether no lane has been given a weight.
@@ -33,10 +33,10 @@ impl Cover {
     #[inline(always)]
     fn at<S: Simd>(&self, simd: S, masks: &[Vec<f32>], joint: usize) -> F32<S> {
         let mut masked = simd.splat(0.0);
-        for &(mask, lanes) in &self.groups[..self.count] {
-            masked = lanes.load(simd).pick(masks[mask][joint], masked);
+        for (&mask, weights) in self.masks[..self.count].iter().zip(&self.weights) {
+            masked = masked + weights.load(simd) * masks[mask][joint];
         }
-        masked * self.weight.load(simd)
+        masked
     }
 }
 
@@ -66,39 +66,39 @@ impl Overlay<'_> {
     #[inline(always)]
     fn blend<S: Simd>(self, simd: S) {
         let Some((own, later)) = self.covers.split_first() else { return };
+        let (whole, is_last) = (self.whole.load(simd), later.iter().all(Cover::is_empty));
         for joint in self.joints {
             let index = usize::from(joint.index);
-            let weight = own.at(simd, self.masks, index);
-            let shown = weight.gt(0.0).lanes();
+            let mut share = own.at(simd, self.masks, index);
+            let shown = share.gt(0.0);
             if !shown.any() {
                 continue;
             }
             // Later layers take their share out of this one's too.
-            let mut left = simd.splat(1.0);
-            for cover in later {
-                left = left - cover.at(simd, self.masks, index);
+            if !is_last {
+                let mut left = simd.splat(1.0);
+                for cover in later {
+                    left = left - cover.at(simd, self.masks, index);
+                }
+                share = share / left.max(share).max(TINY);
             }
-            let share = weight / left.max(weight).max(TINY);
             let (pose, layer) = (&mut self.pose[index], &self.layer[index]);
-            let lanes = |is_constant: bool| if is_constant { shown & self.whole } else { shown };
-
-            let changed = lanes(joint.position.is_some());
-            if changed.any() {
+            if joint.position.is_none() || self.whole.any() {
+                let changed = if joint.position.is_none() { shown } else { shown & whole };
                 let own = pose.position.load(simd);
-                let mixed = own.lerp(layer.position.load(simd), share);
-                pose.position.store(changed.load(simd).select(mixed, own));
+                pose.position
+                    .store(changed.select(own.lerp(layer.position.load(simd), share), own));
             }
-            let changed = lanes(joint.scale.is_some());
-            if changed.any() {
+            if joint.scale.is_none() || self.whole.any() {
+                let changed = if joint.scale.is_none() { shown } else { shown & whole };
                 let own = pose.scale.load(simd);
-                let mixed = own.lerp(layer.scale.load(simd), share);
-                pose.scale.store(changed.load(simd).select(mixed, own));
+                pose.scale.store(changed.select(own.lerp(layer.scale.load(simd), share), own));
             }
-            let changed = lanes(joint.rotation.is_some());
-            if changed.any() {
+            if joint.rotation.is_none() || self.whole.any() {
+                let changed = if joint.rotation.is_none() { shown } else { shown & whole };
                 let own = pose.rotation.load(simd);
-                let mixed = own.lerp(layer.rotation.load(simd), share);
-                pose.rotation.store(changed.load(simd).select(mixed, own));
+                pose.rotation
+                    .store(changed.select(own.lerp(layer.rotation.load(simd), share), own));
             }
         }
     }

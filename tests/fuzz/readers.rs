@@ -12,7 +12,8 @@ use readers::{READERS, Reader};
 static CHOSEN: LazyLock<(Reader, tempfile::TempDir)> = LazyLock::new(|| {
     let name = std::env::var("AFTERSWING_READER").unwrap_or_default();
     let found = READERS.into_iter().find(|(known, _)| *known == name);
-    let (_, reader) = found.unwrap_or_else(|| panic!("set AFTERSWING_READER to one of {:?}", READERS.map(|it| it.0)));
+    let (_, reader) = found
+        .unwrap_or_else(|| panic!("set AFTERSWING_READER to one of {:?}", READERS.map(|it| it.0)));
     (reader, tempfile::tempdir().unwrap())
 });
 

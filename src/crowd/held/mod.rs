@@ -6,6 +6,8 @@ mod presentation;
 mod tags;
 mod view;
 
+use afterswing_kernels::Column;
+use afterswing_kernels::memory::prefetch;
 use serde::{Deserialize, Serialize};
 
 pub(super) use binding::Bindings;
@@ -126,6 +128,14 @@ impl Held {
 impl Character {
     fn held_mut(&mut self) -> &mut Held {
         self.held.get_or_insert_default()
+    }
+
+    /// It is on the heap, where the lookahead does not reach.
+    #[inline]
+    pub(super) fn prefetch_held(&self) {
+        let Some(held) = self.held.as_deref() else { return };
+        let start = std::ptr::from_ref(held).addr();
+        (start..start + size_of::<Held>()).step_by(size_of::<Column>()).for_each(prefetch);
     }
 
     /// Plays one step of the overlay, in the caller's frame of that number.

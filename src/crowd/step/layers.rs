@@ -1,6 +1,6 @@
 //! Blending montages and then held poses over the local pose, and bending it by view pitch.
 
-use afterswing_kernels::bend::Bend;
+use afterswing_kernels::bend::{Axis, Bend};
 use afterswing_kernels::overlay::{Cover, Overlay};
 use afterswing_kernels::{Column, LaneSet};
 
@@ -90,6 +90,6 @@ impl Step<'_> {
             angle.0[lane] = held.map_or(0.0, |held| held.pitch(self.plan));
         }
         let Scratch { changes, pose, .. } = scratch;
-        Bend { pivots, axis: [1.0, 0.0, 0.0], angle: &angle, changes, pose }.run(self.isa);
+        Bend { pivots, axis: Axis::X, angle: &angle, changes, pose }.run(self.isa);
     }
 }

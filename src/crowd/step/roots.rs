@@ -29,6 +29,7 @@ impl Step<'_> {
             if lane.is_multiple_of(2) {
                 scratch.ahead.pause(self.touched);
             }
+            seat.iter().for_each(Character::prefetch_held);
             match seat {
                 Some(character) if detail != Detail::Asleep && character.is_plain(plan) => {
                     let stride = character.play_plainly(plan);

@@ -1,6 +1,6 @@
 //! Warping the model-space pose. It comes after the analysis, which must not see it.
 
-use afterswing_kernels::bend::Bend;
+use afterswing_kernels::bend::{Axis, Bend};
 use afterswing_kernels::warp::WarpAngle;
 use afterswing_kernels::{Column, LaneSet};
 
@@ -41,7 +41,7 @@ impl Step<'_> {
                 angle.0[lane] = yaw.applied;
             }
         }
-        let (pivots, axis) = (&plan.pivots, [0.0, 1.0, 0.0]);
+        let (pivots, axis) = (&plan.pivots, Axis::Y);
         Bend { pivots, axis, angle: &angle, changes, pose }.run(self.isa);
     }
 }
