@@ -1,13 +1,11 @@
 //! Marks, scopes, crossfades and authored timing decide when there are stages, and whose count.
 
-mod support;
-
+use crate::support::striker::*;
+use crate::support::*;
 use afterswing::ActionMark::{self, *};
 use afterswing::settings::Stage;
 use afterswing::{Crowd, Play, Rig, Root, Spawn};
 use glam::Vec3;
-use support::striker::*;
-use support::*;
 
 /// The stages of a strike, with each mark made just before its time.
 fn marked(phase: &str, marks: &[(f64, ActionMark)]) -> String {

@@ -3,13 +3,11 @@
 
 #![allow(clippy::disallowed_methods)]
 
-mod support;
-
+use crate::support::random::Random;
+use crate::support::*;
 use afterswing::settings::{Config, SignalSettings};
 use afterswing::{Crowd, Play, Root, Spawn, Teleport, scene};
 use glam::{DQuat, DVec3, Vec3};
-use support::random::Random;
-use support::*;
 
 const JUMP: &str = "Motion.JumpStart";
 const FALL: &str = "Motion.Falling";

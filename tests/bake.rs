@@ -1,11 +1,9 @@
 //! A baked frame is the source at exactly its time, plus the secondary change.
 
-mod support;
-
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{Asset, BakeOptions, ImportOptions, Rig, bake};
 use glam::Vec3;
-use support::*;
 
 #[test]
 fn without_secondary_motion_every_frame_is_where_the_file_has_it() {

@@ -1,12 +1,10 @@
 //! BVH reads the same however it was saved, and a malformed file names its line and cause.
 
-mod support;
-
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{Asset, BakeOptions, ImportOptions, Up, bake};
 use glam::Vec3;
 use proptest::prelude::*;
-use support::*;
 
 const CLEAN: &str = include_str!("../fixtures/walk.bvh");
 

@@ -1,14 +1,12 @@
 //! Clips move the root, loop, crossfade and keep their cuts and bone lengths.
 
-mod support;
-
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{
     Asset, CharacterId, Clip, Crowd, Detail, Flags, ImportOptions, Joint, Play, Rig, Root,
     Skeleton, Spawn, Transform, scene,
 };
 use glam::{DVec3, Vec3};
-use support::*;
 
 fn playing(rig: &Rig, rate: f64, spawn: Spawn) -> (Crowd, CharacterId) {
     let mut config = Config::default();

@@ -1,11 +1,9 @@
 //! Frames of any length give the same fixed steps, and time beyond the limit is reported.
 
-mod support;
-
+use crate::support::*;
 use afterswing::settings::{Config, SimulationSettings};
 use afterswing::{Crowd, Rig, Root, Spawn, Transform};
 use glam::Vec3;
-use support::*;
 
 const NAN: f64 = f64::NAN;
 

@@ -1,17 +1,15 @@
 //! The commands do what their help says, and a failure is clear and costs nothing.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
+use crate::support::desk::*;
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{FeedReader, Recording, WriterState, scene};
 use assert_cmd::Command;
 use serde_json::json;
-use support::desk::*;
-use support::*;
 
 fn last_checksum(folder: &Path) -> u64 {
     Recording::open(folder).unwrap().frames().last().unwrap().checksum()

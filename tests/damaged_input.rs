@@ -1,9 +1,7 @@
 //! No reader panics, whatever is done to its input. `tests/fuzz` looks harder at the same readers.
 
-mod support;
-
-use support::random::Random;
-use support::readers::{READERS, RECORDING};
+use crate::support::random::Random;
+use crate::support::readers::{READERS, RECORDING};
 
 const EXTREMES: [&str; 9] =
     ["0", "-1", "1e308", "-1e38", "1e-320", "nan", "4294967296", "18446744073709551615", ""];

@@ -1,11 +1,9 @@
 //! Teleports, cuts, gaps and prediction errors are found at their thresholds, and cause no whip.
 
-mod support;
-
+use crate::support::*;
 use afterswing::settings::{Config, DiscontinuityMetrics, RegionSettings, SimulationSettings};
 use afterswing::{Crowd, Flags, Play, Root, Spawn, Teleport, scene};
 use glam::Vec3;
-use support::*;
 
 const CALM: Flags = Flags::ALIVE;
 

@@ -1,13 +1,11 @@
 //! A feed's readers get whole frames, and learn what they missed and what became of the writer.
 
-mod support;
-
 use std::fs;
 use std::path::PathBuf;
 
+use crate::support::*;
 use afterswing::settings::Channel;
 use afterswing::{Crowd, Detail, FeedReader, WriterState, scene};
-use support::*;
 
 fn feeding(characters: usize) -> (Crowd, PathBuf, tempfile::TempDir) {
     let mut config = scene::standard_config();

@@ -2,13 +2,11 @@
 
 #![allow(clippy::disallowed_methods)]
 
-mod support;
-
+use crate::support::random::Random;
+use crate::support::*;
 use afterswing::settings::*;
 use afterswing::{Crowd, Flags, Joint, Rig, Skeleton, Transform, scene};
 use glam::{Quat, Vec3};
-use support::random::Random;
-use support::*;
 
 const DOWN: [f32; 3] = [0.0, -0.5, 0.0];
 

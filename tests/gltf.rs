@@ -1,12 +1,10 @@
 //! glTF means what its specification says, and nothing in it leads out of its folder.
 
-mod support;
-
+use crate::support::gltf::Gltf;
+use crate::support::*;
 use afterswing::{Asset, ImportOptions};
 use glam::{Mat4, Quat, Vec3};
 use serde_json::json;
-use support::gltf::Gltf;
-use support::*;
 
 /// The hand's place at a time, which must be a whole frame at 120 a second.
 fn hand(gltf: &Gltf, time: f64) -> Vec3 {

@@ -1,13 +1,11 @@
 //! Characters walk on a ground, fall off it, and know how far below it is.
 
-mod support;
-
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::support::walker::*;
+use crate::support::*;
 use afterswing::{Ground, HeightField, Plane, Play, Root, Teleport};
-use support::walker::*;
-use support::*;
 
 fn on(ground: impl Ground + 'static, changes: &str, clip: usize) -> Walker {
     let changes = format!("signals.enable_motion_signals = true; {changes}");

@@ -2,16 +2,14 @@
 
 #![allow(clippy::disallowed_methods)]
 
-mod support;
-
+use crate::support::gltf::Gltf;
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{
     Asset, BakeOptions, Baked, ImportOptions, Joint, Rig, Skeleton, Transform, Up, bake,
 };
 use glam::{EulerRot, Quat, Vec3};
 use serde_json::json;
-use support::gltf::Gltf;
-use support::*;
 
 const WALK: &str = include_str!("../fixtures/walk.bvh");
 const ARM_FBX: &str = include_str!("../fixtures/arm.fbx");

@@ -1,16 +1,14 @@
 //! When one thing takes over from another, nothing stale comes back and nothing false is raised.
 
-mod support;
-
 use std::sync::Arc;
 
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{
     CharacterId, Crowd, Detail, Finish, Plane, Play, Proxy, Root, Source, Spawn, Teleport,
     Transform, scene,
 };
 use glam::DVec3;
-use support::*;
 
 const ITEMS: &str = r#"
     overlay.mask = [{ bone = "Spine1" }]
@@ -228,7 +226,7 @@ fn a_sleeper_stands_still_for_a_proxy_and_wakes_with_no_old_signal() {
 
 #[test]
 fn a_pose_pushed_during_a_crossfade_is_analysed() {
-    use support::striker::*;
+    use crate::support::striker::*;
     let mut puppet = striker("");
     puppet.crowd.play(puppet.id, Play::clip(0)).unwrap();
     puppet.crowd.play(puppet.id, Play::clip(0).fade(0.3)).unwrap();

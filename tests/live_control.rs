@@ -1,14 +1,12 @@
 //! A crowd can change every frame, and a bad call changes nothing.
 
-mod support;
-
+use crate::support::random::Random;
+use crate::support::*;
 use afterswing::settings::Channel;
 use afterswing::{
     CharacterId, Crowd, Detail, Error, Flags, Play, Root, Spawn, Teleport, Transform, scene,
 };
 use glam::{Affine3A, Quat, Vec3};
-use support::random::Random;
-use support::*;
 
 fn empty(capacity: usize) -> Crowd {
     Crowd::new(&scene::standard_rig(), &scene::standard_config(), capacity).unwrap()

@@ -1,17 +1,14 @@
 //! The kernels agree with the scalar model on seeded random rigs, settings and motion.
 
-mod reference;
-mod support;
-
 use std::ops::Range;
 
+use crate::reference::{Character, Clips, Hints, Joint, Model, Outcome, Place, Player};
+use crate::support::random::Random;
+use crate::support::*;
 use afterswing::scene::{self, Director};
 use afterswing::settings::{Config, DriverMode, InputSource};
 use afterswing::{ActionMark, CharacterId, Crowd, Flags, Rig, Spawn, Teleport};
 use glam::{DQuat, DVec3};
-use reference::{Character, Clips, Hints, Joint, Model, Outcome, Place, Player};
-use support::random::Random;
-use support::*;
 
 #[track_caller]
 fn assert_agrees(crowd: &Crowd, id: CharacterId, expected: &Character, context: &str) {

@@ -1,12 +1,10 @@
 //! A montage shows wherever it is entered, hides the clip beneath it, and is one action throughout.
 
-mod support;
-
+use crate::support::walker::*;
+use crate::support::*;
 use afterswing::scene::{standard_config, standard_rig};
 use afterswing::settings::{ActivationScope, MontageSettings};
 use afterswing::{Crowd, Flags, Play, Proxy, Root, Spawn};
-use support::walker::*;
-use support::*;
 
 const SECTIONS: &str =
     "sections = [{ name = 'a', time = 0 }, { name = 'b', time = 0.4 }, { name = 'c', time = 0.8 }]";

@@ -1,12 +1,10 @@
 //! A strike passes through the six stages, and each setting moves them as documented.
 
-mod support;
-
+use crate::support::striker::*;
+use crate::support::*;
 use afterswing::Phase;
 use afterswing::settings::{Config, PhaseSettings, Sensitivity, Stage, TimeBasis};
 use glam::Vec3;
-use support::striker::*;
-use support::*;
 
 /// The events, and the region's phase after every step.
 fn perform(stroke: &Stroke, changes: &str) -> (Log, Vec<Phase>) {

@@ -1,13 +1,11 @@
 //! A recording holds every step bit for bit, and never costs the user an earlier one.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{Event, Recorder, Recording, scene};
-use support::*;
 
 /// Records `steps` steps, and returns the unfinished recorder with what it should hold.
 fn record(folder: &Path, config: &Config, steps: u64) -> (Recorder, Vec<(u64, u64)>, Vec<Event>) {

@@ -2,11 +2,9 @@
 
 #![allow(clippy::disallowed_methods)]
 
-mod support;
-
+use crate::support::*;
 use afterswing::Phase;
 use glam::{DVec3, Vec3};
-use support::*;
 
 const RAW: &str = "region_velocity_smoothing_rate = 0; region_acceleration_smoothing_rate = 0
     region_angular_velocity_smoothing_rate = 0; region_tip_velocity_smoothing_rate = 0

@@ -1,19 +1,17 @@
 //! Over a late and lossy link, a proxy and an owner end where the server does, and raise no signal
 //! that it does not.
 
-mod support;
-
 use std::sync::Arc;
 
+use crate::support::random::Random;
+use crate::support::walker::*;
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{
     CharacterId, Crowd, Flags, MovementState, Owner, Plane, Play, Proxy, Result, Root, Source,
     Teleport,
 };
 use glam::DVec3;
-use support::random::Random;
-use support::walker::*;
-use support::*;
 
 const SETTINGS: &str = "signals.enable_motion_signals = true; signals.enable_region_motion_phase_signal = true
     region = [{ base_bone = 'j1', tip_bone = 'j2' }]; montage = [{ clip = 'turn' }, { clip = 'bow' }]

@@ -1,12 +1,10 @@
 //! Rules turn signals and stages into modules' weights, and routes that cannot work are refused.
 
-mod support;
-
+use crate::support::striker::*;
+use crate::support::*;
 use afterswing::settings::{Config, Stage};
 use afterswing::{Crowd, Play, Rig, Root, Spawn, scene};
 use glam::Vec3;
-use support::striker::*;
-use support::*;
 
 const MODULES: &str = "signals.custom_signal_names = ['Hit', 'Wind']
     follow_through = [{ name = 'arm', anchor_bone = 'Left', falloff_bone = 'LeftTip', num_frames = 8, driver_mode = 'signal_gated' }]";

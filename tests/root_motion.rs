@@ -1,12 +1,10 @@
 //! Clips and montages move the root along the same path at any rate.
 
-mod support;
-
+use crate::support::walker::*;
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{Crowd, Flags, Play, Root, Source, Spawn};
 use glam::{DVec3, Vec3};
-use support::walker::*;
-use support::*;
 
 const RATES: [u32; 3] = [15, 60, 240];
 

@@ -1,16 +1,14 @@
 //! Results do not depend on threads, instruction set, or a character's slot and neighbours.
 
-mod support;
-
 use std::sync::Arc;
 
+use crate::support::random::Random;
+use crate::support::*;
 use afterswing::scene::{self, Director};
 use afterswing::settings::{Channel, Config, MontageSettings};
 use afterswing::{
     CharacterId, Crowd, Detail, Event, Flags, Plane, Play, Rig, Root, Simd, Source, Spawn, Teleport,
 };
-use support::random::Random;
-use support::*;
 
 /// Every frame's checksum, and every event.
 fn history(rig: &Rig, config: &Config, count: usize, simd: Simd) -> (Vec<u64>, Vec<Event>) {

@@ -1,11 +1,9 @@
 //! Between its keys, a stored clip stays within 1 mm of its source curve, or says that it does not.
 
-mod support;
-
+use crate::support::gltf::Gltf;
+use crate::support::*;
 use afterswing::{Rig, Skeleton};
 use glam::{Quat, Vec3};
-use support::gltf::Gltf;
-use support::*;
 
 /// The furthest that playback is from `tip` at the end of the hierarchy.
 fn worst_error(rig: &Rig, tip: impl Fn(f32) -> Vec3) -> f32 {

@@ -1,13 +1,11 @@
 //! A config reads the same however it was saved, and a bad one names its key, value and range.
 
-mod support;
-
 use std::collections::HashSet;
 
+use crate::support::ranges::documented_ranges;
+use crate::support::*;
 use afterswing::scene;
 use afterswing::settings::*;
-use support::ranges::documented_ranges;
-use support::*;
 
 #[test]
 fn a_value_outside_its_range_is_refused_with_key_value_and_range() {

@@ -1,10 +1,8 @@
 //! Restore and replay give the same bits, and a bad snapshot is refused and changes nothing.
 
-mod support;
-
+use crate::support::random::Random;
+use crate::support::*;
 use afterswing::{Crowd, Detail, Event, Play, Rig, Root, Spawn, Teleport, scene};
-use support::random::Random;
-use support::*;
 
 /// Frames of uneven length with every kind of call between them. It ends with calls pending.
 fn play_out(crowd: &mut Crowd, seed: u64, frames: usize) -> Vec<(u64, Vec<Event>)> {

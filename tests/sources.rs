@@ -1,13 +1,11 @@
 //! Root motion sources do what they say at any rate, and a wall does not turn them back.
 
-mod support;
-
 use std::sync::Arc;
 
+use crate::support::walker::*;
+use crate::support::*;
 use afterswing::settings::Curve;
 use afterswing::{Finish, Plane, Play, Root, Source};
-use support::walker::*;
-use support::*;
 
 const RATES: [u32; 4] = [15, 60, 144, 240];
 const STOP: Finish = Finish::Set([0.0; 3]);

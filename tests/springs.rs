@@ -2,15 +2,13 @@
 
 #![allow(clippy::disallowed_methods)]
 
-mod support;
-
 use std::f64::consts::TAU;
 
+use crate::support::random::Random;
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{Crowd, Rig, Root, Teleport};
 use glam::{DQuat, Vec3};
-use support::random::Random;
-use support::*;
 
 const ONE: &str = "anchor_bone = 'j0'; falloff_bone = 'j1'; frequency_hz = 2; damping_ratio = 0.2";
 const FOUR: &str = "falloff_bone = 'j4'";

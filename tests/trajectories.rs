@@ -1,16 +1,12 @@
 //! A table's agents become characters that pass through its points without skating, however the
 //! table was saved.
 
-#![cfg(feature = "import")]
-
-mod support;
-
+use crate::support::*;
 use afterswing::settings::{Config, WarpSettings};
 use afterswing::{
     CharacterId, Crowd, Result, Root, Trajectories, TrajectoryOptions, TrajectoryPlayer, scene,
 };
 use glam::{DQuat, DVec3};
-use support::*;
 
 fn open(bytes: impl AsRef<[u8]>, fps: Option<f64>) -> Result<Trajectories> {
     let file = tempfile::NamedTempFile::new().unwrap();

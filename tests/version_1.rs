@@ -1,14 +1,12 @@
 //! What version 1 of each format stored still opens whole. These fixtures are never made anew.
 
-mod support;
-
 use std::fs;
 use std::sync::Arc;
 
+use crate::support::desk::Desk;
+use crate::support::readers::{CAPACITY, WALKER};
+use crate::support::*;
 use afterswing::{Crowd, Detail, FeedReader, MovementState, Plane, Recording, WriterState};
-use support::desk::Desk;
-use support::readers::{CAPACITY, WALKER};
-use support::*;
 use toml::Value;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/v1");

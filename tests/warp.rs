@@ -1,11 +1,9 @@
 //! Orientation warping gives its known answers, and the analysis does not see it.
 
-mod support;
-
+use crate::support::*;
 use afterswing::settings::{Config, WarpSettings};
 use afterswing::{Crowd, Detail, Flags, Joint, Play, Root, Skeleton, Spawn, Transform, scene};
 use glam::{DQuat, DVec3, Quat, Vec3};
-use support::*;
 
 const WARP: &str = "root_bone = 'Hips'; spine_bones = ['Spine', 'Chest']; ik_bones = ['Foot']
     rotation_interp_speed = 0";

@@ -2,8 +2,8 @@
 
 use afterswing::{Detail, Flags, Simd, Teleport};
 
-use super::support::random::Random;
 use super::*;
+use crate::support::random::Random;
 
 const RIGHT_ARM: &str = "mask = [{ bone = 'RightCollar' }]; pitch_weight = 0";
 

@@ -5,8 +5,8 @@ use std::io::{Cursor, Write};
 use afterswing::{Asset, ImportOptions};
 use glam::{DVec3, Vec3};
 
+use super::*;
 use crate::support::*;
-use crate::*;
 
 fn read(bytes: &[u8], options: &ImportOptions) -> afterswing::Result<Asset> {
     Asset::from_bytes(bytes, "clip.npy", options)

@@ -5,8 +5,8 @@ use std::fs;
 
 use glam::DVec3;
 
+use super::*;
 use crate::support::desk::*;
-use crate::*;
 
 const TABLES: [&str; 10] = [
     "clips.csv",
@@ -171,7 +171,7 @@ fn other_units_and_z_up_give_the_same_metrics() {
     let desk = Desk::new();
     desk.exits(0, "bake walk.bvh --no-secondary -o data/a.glb");
     let mut asset = afterswing::Asset::load(desk.path("walk.bvh"), &Default::default()).unwrap();
-    let baked = support::plain(&asset.rig().unwrap(), 0, 30.0);
+    let baked = crate::support::plain(&asset.rig().unwrap(), 0, 30.0);
     for (unit, up) in [("cm", "y"), ("mm", "z"), ("in", "z")] {
         (asset.unit, asset.up) = (unit.parse().unwrap(), up.parse().unwrap());
         asset.save(&baked, desk.path(&format!("data/{unit}.bvh"))).unwrap();

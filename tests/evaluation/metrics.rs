@@ -4,9 +4,9 @@ use afterswing::eval::{ClipResult, Verdict};
 use afterswing::{Asset, ImportOptions};
 use glam::DVec3;
 
+use super::*;
 use crate::support::random::Random;
 use crate::support::*;
-use crate::*;
 
 const NONE: DVec3 = DVec3::ZERO;
 

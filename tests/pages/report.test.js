@@ -62,7 +62,7 @@ test("100,000 clips fit in 20 MB, and the page says if some are left out", async
     return `${JSON.stringify({ ...record, file, clips: [clip] })}\n`;
   }).join("");
   write("many/afterswing-journal.jsonl", lines);
-  write("many/manifest.json", JSON.stringify({ ...manifest, journal_bytes: Buffer.byteLength(lines) }));
+  write("many/manifest.json", JSON.stringify({ ...manifest, summary: { files: 100_000 } }));
   afterswing("merge", "many", "--out", "large");
   assert.ok(fs.statSync(at("large/report.html")).size < 20e6);
   await visit("large/report.html", async (page) => {

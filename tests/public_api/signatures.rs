@@ -1,4 +1,4 @@
-//! The exact signature of each function that has no type parameter. `main.rs` calls the others.
+//! The exact signature of each function that has no type parameter. `mod.rs` calls the others.
 
 #![allow(clippy::type_complexity)]
 

@@ -1,18 +1,15 @@
 //! Tags pick a held pose, which shows over its mask without a pop, and actions play in its place.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod actions;
 mod binding;
 mod overlay;
 mod resolver;
 mod tags;
 
+use crate::support::*;
 use afterswing::settings::Config;
 use afterswing::{CharacterId, Clip, Crowd, Play, Rig, Root, Spawn, Transform, scene};
 use glam::Vec3;
-use support::*;
 
 const TAGS: &str = "tags.names = ['State.Crouching', 'State.Moving.Sprint', 'State.Moving.Walk', 'Tired', 'Action.Wave', 'Action.Nod']
     overlay.mask = [{ bone = 'Spine1' }]

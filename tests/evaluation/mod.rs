@@ -5,8 +5,6 @@
 mod arrays;
 mod folders;
 mod metrics;
-#[path = "../support/mod.rs"]
-mod support;
 
 use afterswing::eval::{ClipResult, EvalOptions, Evaluator};
 use afterswing::{Asset, ImportOptions};
