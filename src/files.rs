@@ -128,6 +128,17 @@ pub(crate) fn write_whole(
     pending.commit()
 }
 
+/// Unlocks its file when it is dropped. Closing would not be enough: a child process that is just
+/// being started shares the lock.
+#[derive(Debug)]
+pub(crate) struct Locked(pub File);
+
+impl Drop for Locked {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 /// Keeps a spreadsheet from taking a name for a formula.
 pub(crate) fn as_text(name: &str) -> Cow<'_, str> {
     if name.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) {

@@ -24,7 +24,7 @@ pub struct Recorder {
     manifest: RecordingManifest,
     arrays: Vec<(Channel, File)>,
     /// Locked, so that a second recorder is refused.
-    events: File,
+    events: files::Locked,
     /// The crowd's count of steps at the last call.
     steps_seen: u64,
 }
@@ -60,7 +60,14 @@ impl Recorder {
         let channels = arrays.iter().map(|(channel, _)| channel.name().to_owned()).collect();
         let manifest = RecordingManifest { shared, channels, events_dropped: 0 };
         let steps_seen = crowd.steps();
-        let recorder = Self { folder, destination, manifest, arrays, events, steps_seen };
+        let recorder = Self {
+            folder,
+            destination,
+            manifest,
+            arrays,
+            events: files::Locked(events),
+            steps_seen,
+        };
         recorder.write_manifest()?;
         Ok(recorder)
     }
@@ -113,7 +120,7 @@ impl Recorder {
 
     /// Marks the recording complete, and puts it in the place of any earlier one.
     pub fn finish(mut self) -> Result<()> {
-        for file in self.arrays.iter().map(|(_, file)| file).chain([&self.events]) {
+        for file in self.arrays.iter().map(|(_, file)| file).chain([&self.events.0]) {
             file.sync_all().at(&self.folder)?;
         }
         self.manifest.shared.complete = true;
@@ -155,7 +162,7 @@ impl Recorder {
             table.serialize(Row::new(event, crowd.schema()))?;
         }
         // One write, so that a kill is unlikely to leave half a row.
-        self.events.write_all(&table.into_inner().map_err(|error| error.into_error())?)?;
+        self.events.0.write_all(&table.into_inner().map_err(|error| error.into_error())?)?;
         self.manifest.events_dropped += crowd.events_dropped_in_last_step();
         Ok(())
     }

@@ -15,7 +15,7 @@ const UNFINISHED: &str = "afterswing-unfinished";
 #[derive(Debug)]
 pub(super) struct Claim {
     marker: PathBuf,
-    _lock: File,
+    _lock: files::Locked,
 }
 
 impl Claim {
@@ -42,7 +42,7 @@ impl Claim {
         let mut drafts =
             entries.iter().map(|entry| entry.path()).filter(|path| files::is_draft(path));
         drafts.try_for_each(|path| fs::remove_file(&path).at(&path))?;
-        Ok(Self { marker, _lock: lock })
+        Ok(Self { marker, _lock: files::Locked(lock) })
     }
 
     pub fn finish(self) -> Result<()> {
