@@ -128,6 +128,13 @@ pub(crate) fn write_whole(
     pending.commit()
 }
 
+pub(crate) fn remove_if_present(path: &Path) -> io::Result<()> {
+    match std::fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        outcome => outcome,
+    }
+}
+
 /// Unlocks its file when it is dropped. Closing would not be enough: a child process that is just
 /// being started shares the lock.
 #[derive(Debug)]

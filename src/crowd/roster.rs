@@ -117,6 +117,14 @@ impl Roster {
         taken.map(|(index, row)| CharacterId::new(index, row.generation))
     }
 
+    pub fn characters(&self) -> impl Iterator<Item = &Character> {
+        self.tiers.iter().flat_map(|tier| &tier.seats).flatten()
+    }
+
+    pub fn characters_mut(&mut self) -> impl Iterator<Item = &mut Character> {
+        self.tiers.iter_mut().flat_map(|tier| &mut tier.seats).flatten()
+    }
+
     #[inline]
     pub fn locate(&self, id: CharacterId) -> Result<(Detail, usize)> {
         let row = self.rows.get(id.row());

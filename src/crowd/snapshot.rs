@@ -73,8 +73,7 @@ impl Crowd {
         bytemuck::cast_slice_mut(self.blocks.columns_mut())[..state.len()].copy_from_slice(state);
         self.events.clear();
         self.events_dropped = 0;
-        let mut characters = self.roster.tiers.iter().flat_map(|it| &it.seats).flatten();
-        self.has_labels = characters.any(|character| character.label.is_some());
+        self.has_labels = self.roster.characters().any(|character| character.label.is_some());
 
         let waiting = contents.events.chunks_exact(size_of::<Event>());
         let waiting: Vec<Event> = waiting.map(bytemuck::pod_read_unaligned).collect();
@@ -108,9 +107,8 @@ impl Crowd {
             postcard::take_from_bytes(body).map_err(|error| format!("it is damaged: {error}"))?;
         self.check_origin(&contents)?;
         let roster = &contents.roster;
-        let mut characters = roster.tiers.iter().flat_map(|tier| tier.seats.iter().flatten());
         let sound = roster.is_consistent(self.capacity())
-            && characters.all(|character| self.can_hold(character))
+            && roster.characters().all(|character| self.can_hold(character))
             && contents.clock.is_plausible()
             && contents.events_dropped < 1 << 62
             && state.len() == self.columns_of(roster) * size_of::<Column>();

@@ -1,7 +1,7 @@
 //! Roots and poses that the caller supplies once a frame, and their value at a step's time.
 
 use afterswing_kernels::{Column, LANES};
-use glam::{DQuat, DVec3, DVec4};
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
@@ -216,9 +216,8 @@ impl SuppliedPose {
         // The row's padding has no rotation.
         previous.iter().zip(latest).take_while(|(_, to)| to.rotation != [0.0; 4]).any(
             |(from, to)| {
-                let [before, after] = [from, to].map(|it| DVec4::from(it.rotation.map(f64::from)));
                 let moved = widen_vector(to.position) - widen_vector(from.position);
-                before.dot(after) < cosine || moved.length_squared() > reach * reach
+                f64::from(from.agreement(to)) < cosine || moved.length_squared() > reach * reach
             },
         )
     }

@@ -39,8 +39,7 @@ impl Crowd {
         self.plan.warp = WarpPlan::new(self.rig().skeleton(), &config)?;
         self.plan.config = config;
         if self.plan.warp.is_none() {
-            let characters = self.roster.tiers.iter_mut().flat_map(|it| &mut it.seats).flatten();
-            characters.for_each(|character| character.yaw = Yaw::default());
+            self.roster.characters_mut().for_each(|character| character.yaw = Yaw::default());
         }
         self.scratch.clear();
         self.republish_sleepers();

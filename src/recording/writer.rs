@@ -1,7 +1,7 @@
 //! Writing a recording, a step at a time.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::events::{COLUMNS, Row};
@@ -203,10 +203,7 @@ fn holds_recording(folder: &Path) -> Result<bool> {
 
 /// Removes a recording's own files, and leaves any others.
 fn remove_recording(folder: &Path) -> Result<()> {
-    own_files().try_for_each(|name| match fs::remove_file(folder.join(name)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        result => result.at(folder),
-    })
+    own_files().try_for_each(|name| files::remove_if_present(&folder.join(name)).at(folder))
 }
 
 /// Moves file by file, so that whatever else the user keeps in `destination` stays. The old

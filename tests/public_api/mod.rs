@@ -173,7 +173,7 @@ fn a_researcher_evaluates_a_dataset() -> Result<()> {
         results.add(&found)?;
     }
     assert_eq!(results.finish(&dataset)?, merge(&[shard], &whole)?);
-    assert!(Results::paths(whole).iter().all(|path| path.exists()));
+    assert!(["clips.csv", "report.html"].iter().all(|name| whole.join(name).exists()));
     Ok(())
 }
 

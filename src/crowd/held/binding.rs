@@ -133,7 +133,7 @@ impl Crowd {
     /// After a restore, every bound character looks for its source in the next frame.
     pub(in crate::crowd) fn rebind_tags(&mut self) {
         self.bindings = Bindings { lookup: self.bindings.lookup.take(), ..Bindings::default() };
-        for character in self.roster.tiers.iter_mut().flat_map(|it| &mut it.seats).flatten() {
+        for character in self.roster.characters_mut() {
             let id = character.id();
             if let Some(next) = character.held.as_mut().and_then(|it| it.next_lookup.as_mut()) {
                 *next = self.clock.steps;

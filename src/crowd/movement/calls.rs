@@ -29,7 +29,7 @@ impl Crowd {
     /// Gives the crowd a ground to walk on and to fall to, or takes it away. A snapshot does not
     /// hold it.
     pub fn set_ground(&mut self, ground: Option<Arc<dyn Ground>>) {
-        for character in self.roster.tiers.iter_mut().flat_map(|it| &mut it.seats).flatten() {
+        for character in self.roster.characters_mut() {
             character.body.air.take_if(|_| ground.is_none());
             character.body.forget_ground();
         }

@@ -1,6 +1,5 @@
 //! All clips' frames end to end, as arrays that can be mapped, with an index.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use bytemuck::Pod;
@@ -8,7 +7,7 @@ use bytemuck::Pod;
 use super::tables::{Cell, Table};
 use crate::error::AtPath;
 use crate::eval::FileResult;
-use crate::files::Pending;
+use crate::files::{Pending, remove_if_present};
 use crate::{Result, npy};
 
 const FILES: [&str; 4] = ["energy.npy", "stage.npy", "contact.npy", "index.csv"];
@@ -98,11 +97,9 @@ impl Arrays {
 
     /// An earlier run's would no longer match the tables.
     pub fn remove(folder: &Path) -> Result<()> {
-        FILES.map(|name| folder.join(name)).iter().try_for_each(|path| {
-            match std::fs::remove_file(path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-                outcome => outcome.at(path),
-            }
-        })
+        FILES
+            .map(|name| folder.join(name))
+            .iter()
+            .try_for_each(|path| remove_if_present(path).at(path))
     }
 }

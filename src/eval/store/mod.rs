@@ -99,7 +99,8 @@ impl Results {
     }
 
     /// The paths of a finished folder's table of clips and of its report.
-    pub fn paths(folder: impl AsRef<Path>) -> [PathBuf; 2] {
+    #[cfg(feature = "cli")]
+    pub(crate) fn paths(folder: impl AsRef<Path>) -> [PathBuf; 2] {
         [tables::CLIPS, report::REPORT].map(|name| folder.as_ref().join(name))
     }
 }
