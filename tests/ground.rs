@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::support::walker::*;
 use crate::support::*;
 use afterswing::{Crowd, FeedReader, Ground, HeightField, Plane, Play, Root, Teleport, scene};
+use glam::DVec3;
 
 fn on(ground: impl Ground + 'static, changes: &str, clip: usize) -> Walker {
     let changes = format!("signals.enable_motion_signals = true; {changes}");
@@ -52,6 +53,32 @@ fn a_walker_follows_slopes_and_height_fields_at_distance_0() {
     walker.run(1.5);
     assert_eq!(distance(&walker), 1000.0, "there is nothing beyond its edge");
     assert_eq!(Walker::standing("").crowd.movement(walker.id).unwrap().ground_distance, None);
+}
+
+/// The height and the normal that `ground` gives under a point.
+fn surface(ground: &dyn Ground, point: [f64; 3]) -> (f64, DVec3) {
+    let mut heights = [f64::NEG_INFINITY];
+    let mut normals = [[0.0; 3]];
+    ground.surfaces(&[point], &mut heights, &mut normals);
+    (heights[0], normals[0].into())
+}
+
+#[test]
+fn a_normal_is_square_to_the_heights_around_it_and_level_by_default() {
+    let slope = Plane::new([0.0; 3], [0.3, 2.0, -1.0]).unwrap();
+    let hills = HeightField::new([-1.0, 0.0], 2.0, 2, vec![0.0, 0.5, 1.0, -0.4]).unwrap();
+    for ground in [&slope as &dyn Ground, &hills] {
+        let (height, normal) = surface(ground, [0.2, 9.0, 0.7]);
+        assert_near(normal.length(), 1.0, 1e-12);
+        assert!(normal.y > 0.0);
+        for [x, z] in [[0.1, 0.0], [0.0, 0.1]] {
+            let mut beside = [0.0];
+            ground.heights(&[[0.2 + x, 9.0, 0.7 + z]], &mut beside);
+            assert_near(normal.dot(DVec3::new(x, beside[0] - height, z)), 0.0, 1e-12);
+        }
+    }
+    assert_eq!(surface(&hills, [5.0, 9.0, 0.0]).0, f64::NEG_INFINITY);
+    assert_eq!(surface(&Ledge(2.0), [0.0, 0.0, 3.0]), (-2.0, DVec3::Y));
 }
 
 #[test]

@@ -16,6 +16,16 @@ pub trait Ground: Send + Sync {
     /// A point is `movement.max_step_height` above the character's feet. A ground of one layer
     /// should answer even if it is higher than the point.
     fn heights(&self, points: &[[f64; 3]], heights: &mut [f64]);
+
+    /// Writes what [`heights`](Self::heights) does, and each surface's upward unit normal in world
+    /// space. Where there is no surface, the normal means nothing.
+    ///
+    /// By default every surface counts as level, which suits floors and stairs. A ground with
+    /// slopes should give its own normals.
+    fn surfaces(&self, points: &[[f64; 3]], heights: &mut [f64], normals: &mut [[f64; 3]]) {
+        self.heights(points, heights);
+        normals.fill(DVec3::Y.into());
+    }
 }
 
 /// A ground without end.
@@ -53,6 +63,11 @@ impl Ground for Plane {
             *height = self.point.y - across.dot(self.normal) / self.normal.y;
         }
     }
+
+    fn surfaces(&self, points: &[[f64; 3]], heights: &mut [f64], normals: &mut [[f64; 3]]) {
+        self.heights(points, heights);
+        normals.fill(self.normal.into());
+    }
 }
 
 /// Heights on a square grid, joined bilinearly. There is no ground outside it, or around a NaN.
@@ -82,7 +97,9 @@ impl HeightField {
         Ok(Self { corner, spacing, columns, heights })
     }
 
-    fn height(&self, [x, _, z]: [f64; 3]) -> Option<f64> {
+    /// The height under a point, and how much it rises over one cell along +X and along +Z.
+    #[inline]
+    fn sample(&self, [x, _, z]: [f64; 3]) -> Option<(f64, [f64; 2])> {
         let cell = |metres: f64, samples: usize| {
             let at = metres / self.spacing;
             let first = (at as usize).min(samples - 2);
@@ -90,18 +107,29 @@ impl HeightField {
         };
         let (column, across) = cell(x - self.corner[0], self.columns)?;
         let (row, along) = cell(z - self.corner[1], self.heights.len() / self.columns)?;
-        let [near, far] = [row, row + 1].map(|row| {
+        let [(near, near_rise), (far, far_rise)] = [row, row + 1].map(|row| {
             let [left, right] = [0, 1].map(|it| self.heights[row * self.columns + column + it]);
-            f64::from(left) + f64::from(right - left) * across
+            let rise = f64::from(right - left);
+            (f64::from(left) + rise * across, rise)
         });
-        Some(near + (far - near) * along)
+        let rises = [near_rise + (far_rise - near_rise) * along, far - near];
+        Some((near + (far - near) * along, rises))
     }
 }
 
 impl Ground for HeightField {
     fn heights(&self, points: &[[f64; 3]], heights: &mut [f64]) {
         for (&point, height) in points.iter().zip(heights) {
-            *height = self.height(point).unwrap_or(f64::NEG_INFINITY);
+            *height = self.sample(point).map_or(f64::NEG_INFINITY, |(height, _)| height);
+        }
+    }
+
+    fn surfaces(&self, points: &[[f64; 3]], heights: &mut [f64], normals: &mut [[f64; 3]]) {
+        for ((&point, height), normal) in points.iter().zip(heights).zip(normals) {
+            let (found, [rise_x, rise_z]) =
+                self.sample(point).unwrap_or((f64::NEG_INFINITY, [0.0; 2]));
+            *height = found;
+            *normal = DVec3::new(-rise_x, self.spacing, -rise_z).normalize_or(DVec3::Y).into();
         }
     }
 }
