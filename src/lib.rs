@@ -75,4 +75,4 @@ pub use id::CharacterId;
 pub use recording::{Recorder, Recording};
 pub use rig::{Clip, Joint, MAX_JOINTS, Rig, Root, Skeleton, Transform};
 #[cfg(feature = "import")]
-pub use trajectories::{Trajectories, TrajectoryOptions, TrajectoryPlayer};
+pub use trajectories::{AgentTraits, Trajectories, TrajectoryOptions, TrajectoryPlayer};

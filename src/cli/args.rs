@@ -100,8 +100,9 @@ pub(super) struct RunArgs {
     /// speeds]. With no FILE, --unit does the same
     #[arg(long, value_name = "UNIT", requires = "trajectories")]
     pub trajectory_unit: Option<Unit>,
-    /// Which of the table's columns are id, time, frame, x, y, z, heading or bearing: by heading or
-    /// number, as in id=walker,time_ms=2,x=3,y=4, or in order, as in frame,id,_,x,y
+    /// Which of the table's columns are id, time, frame, x, y, z, heading, bearing, scale, stature
+    /// or type: by heading or number, as in id=walker,time_ms=2,x=3,y=4, or in order, as in
+    /// frame,id,_,x,y
     #[arg(long, value_name = "COLUMNS", allow_hyphen_values = true, requires = "trajectories")]
     pub trajectory_columns: Option<NamedColumns>,
     /// How many characters [default: 10000 for the standard scene, 1000 for files, and as many as

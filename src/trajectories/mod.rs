@@ -7,17 +7,24 @@ mod player;
 mod sqlite;
 mod store;
 mod table;
+mod traits;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 pub use player::TrajectoryPlayer;
 pub(crate) use table::NamedColumns;
+pub use traits::AgentTraits;
 
 use crate::error::require;
 use crate::{Result, Unit};
 use container::Content;
 use plausibility::UnitSource;
 use store::{Sorter, Store, Track};
+use traits::StatureSource;
+
+/// A message lists no more of a table's headings than this.
+const MAX_LISTED_HEADINGS: usize = 40;
 
 /// What a trajectory table does not say, or says wrongly.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,6 +43,8 @@ pub struct TrajectoryOptions {
 #[derive(Debug)]
 pub struct Trajectories {
     store: Store,
+    /// By id, for the agents that have any.
+    traits: HashMap<u64, AgentTraits>,
     notes: Vec<String>,
     warnings: Vec<String>,
 }
@@ -50,6 +59,21 @@ struct Report {
     unit_source: UnitSource,
     /// Whether the table has headings, and does not say that they are degrees.
     angle_unit_is_assumed: bool,
+    statures: StatureSource,
+}
+
+impl Report {
+    /// Names the columns that are not read. It is no warning, as most tables have some.
+    fn note_unused<'a>(&mut self, headings: impl Iterator<Item = &'a str>) {
+        let mut listed = Vec::from_iter(headings.map(|heading| format!("{heading:?}")));
+        if listed.len() > MAX_LISTED_HEADINGS {
+            let more = listed.split_off(MAX_LISTED_HEADINGS).len();
+            listed.push(format!("and {more} more"));
+        }
+        if !listed.is_empty() {
+            self.notes.push(format!("columns not used: {}", listed.join(", ")));
+        }
+    }
 }
 
 impl Trajectories {
@@ -71,9 +95,9 @@ impl Trajectories {
     ///
     /// `columns` pairs roles with headings or with numbers from 1, as in `"id=walker,x=3,y=4"`, or
     /// lists the roles in the columns' order, as in `"frame,id,_,x,y"`. The roles are `id`, `time`,
-    /// `frame`, `x`, `y`, `z`, `heading` and `bearing`, and may have a unit, as `time_ms` does. A
-    /// role that is not named keeps the column that its heading gives it, and `"z="` leaves one out.
-    /// With `"id="`, all rows are of one agent.
+    /// `frame`, `x`, `y`, `z`, `heading`, `bearing`, `scale`, `stature` and `type`, and may have a
+    /// unit, as `time_ms` does. A role that is not named keeps the column that its heading gives it,
+    /// and `"z="` leaves one out. With `"id="`, all rows are of one agent.
     ///
     /// # Errors
     ///
@@ -92,9 +116,7 @@ impl Trajectories {
         named: &NamedColumns,
     ) -> Result<Self> {
         options.fps.map_or(Ok(()), check_fps)?;
-        let mut report = Report::default();
-        let store = read_store(path, options, named, &mut report).map_err(|it| it.in_file(path))?;
-        Ok(Self { store, notes: report.notes, warnings: report.warnings })
+        read_table(path, options, named).map_err(|it| it.in_file(path))
     }
 
     /// What was corrected, left out or found doubtful in the table, in words.
@@ -111,6 +133,12 @@ impl Trajectories {
     /// arrival. An agent named by a whole number from 1 up to 2⁶³ has that number as its id.
     pub fn agents(&self) -> impl ExactSizeIterator<Item = (&str, u64)> {
         self.store.tracks.iter().map(|track| (track.name.as_str(), track.id.get()))
+    }
+
+    /// The size and type that the table gives the agent with this id from [`agents`](Self::agents).
+    /// For any other id, all are `None`.
+    pub fn traits(&self, id: u64) -> &AgentTraits {
+        self.traits.get(&id).unwrap_or(const { &AgentTraits::NONE })
     }
 
     /// The table's earliest time, in seconds on its own clock. It is the crowd's time 0.
@@ -151,12 +179,8 @@ impl Trajectories {
     }
 }
 
-fn read_store(
-    path: &Path,
-    options: &TrajectoryOptions,
-    named: &NamedColumns,
-    report: &mut Report,
-) -> Result<Store> {
+fn read_table(path: &Path, options: &TrajectoryOptions, named: &NamedColumns) -> Result<Trajectories> {
+    let mut report = Report::default();
     let mut sorter = Sorter::default();
     match container::open(path)? {
         Content::Sqlite => {
@@ -164,17 +188,20 @@ fn read_store(
                 named.is_empty(),
                 "--trajectory-columns is for text tables, and this is SQLite"
             );
-            sqlite::read(path, options, &mut sorter, report)?;
+            sqlite::read(path, options, &mut sorter, &mut report)?;
         }
-        Content::Text(bytes) => table::read(bytes, path, options, named, &mut sorter, report)?,
+        Content::Text(bytes) => table::read(bytes, path, options, named, &mut sorter, &mut report)?,
     }
-    let store = plausibility::check(sorter.finish()?, report)?;
+    let mut stated = std::mem::take(&mut sorter.traits);
+    let store = stated.settle_height(sorter.finish()?, &mut report)?;
+    let store = plausibility::check(store, &mut report)?;
+    let traits = stated.check(&store, &mut report)?;
     report.notes.push(format!("unit {}", Unit::new(report.metres)?));
     if store.repeats > 0 {
         let repeats = store.repeats;
         report.warnings.push(format!("rows that repeat another are read once ({repeats} in all)"));
     }
-    Ok(store)
+    Ok(Trajectories { store, traits, notes: report.notes, warnings: report.warnings })
 }
 
 fn check_fps(fps: f64) -> Result<()> {

@@ -2,16 +2,23 @@
 
 use std::path::Path;
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Row};
 
 use super::plausibility::UnitSource;
 use super::store::{Point, Sorter, plain_name};
+use super::traits::StatedTraits;
 use super::{Report, TrajectoryOptions, UNKNOWN_RATE, check_fps};
 use crate::{Error, Result};
 
 const RATE: &str = "SELECT CAST(value AS REAL) FROM metadata WHERE key = 'fps'";
 /// `ori_x` and `ori_y` are left out: they are where a model steers, which can flip in a frame.
-const POINTS: &str = "SELECT CAST(id AS TEXT), frame, pos_x, pos_y FROM trajectory_data";
+const POINTS: &str = "SELECT CAST(id AS TEXT), frame, pos_x, pos_y, * FROM trajectory_data";
+/// How many columns [`POINTS`] selects ahead of all the table's own.
+const POINT_COLUMNS: usize = 4;
+const JUPEDSIM_COLUMNS: [&str; 6] = ["frame", "id", "pos_x", "pos_y", "ori_x", "ori_y"];
+/// Columns that JuPedSim does not write, and a user may add.
+const TRAIT_COLUMNS: [&str; 3] = ["scale", "stature", "type"];
 
 pub(super) fn read(
     path: &Path,
@@ -39,11 +46,51 @@ pub(super) fn read(
     report.metres = metres;
     report.unit_source = options.unit.map_or(UnitSource::Table, |_| UnitSource::Caller);
 
-    let rows = points.query_map([], |row| <(String, f64, f64, f64)>::try_from(row));
-    for row in rows.map_err(fault)? {
-        let (name, frame, x, y) = row.map_err(fault)?;
+    let headings = column_names(&database).map_err(fault)?;
+    let is_unknown = |it: &&str| !JUPEDSIM_COLUMNS.contains(it) && !TRAIT_COLUMNS.contains(it);
+    report.note_unused(headings.iter().map(String::as_str).filter(is_unknown));
+    let find = |name: &str| Some(POINT_COLUMNS + headings.iter().position(|it| it == name)?);
+    let trait_columns = TRAIT_COLUMNS.map(find);
+
+    let mut rows = points.query([]).map_err(fault)?;
+    while let Some(row) = rows.next().map_err(fault)? {
+        let (name, frame, x, y) = <(String, f64, f64, f64)>::try_from(row).map_err(fault)?;
+        let name = plain_name(&name);
         let point = Point::from_table(frame / fps, [x * metres, y * metres, 0.0], None)?;
-        sorter.add(&plain_name(&name), point)?;
+        read_traits(row, trait_columns, &name, point.time, &mut sorter.traits).map_err(fault)?;
+        sorter.add(&name, point)?;
+    }
+    Ok(())
+}
+
+/// The headings of `trajectory_data`, in lower case.
+fn column_names(database: &Connection) -> rusqlite::Result<Vec<String>> {
+    let mut names = database.prepare("SELECT lower(name) FROM pragma_table_xinfo('trajectory_data')")?;
+    names.query_map([], |row| row.get(0))?.collect()
+}
+
+/// Adds what `row` states about the agent `name` at `time`, in the columns of [`TRAIT_COLUMNS`].
+fn read_traits(
+    row: &Row,
+    [scale, stature, kind]: [Option<usize>; 3],
+    name: &str,
+    time: f64,
+    traits: &mut StatedTraits,
+) -> rusqlite::Result<()> {
+    for (column, values) in [(scale, &mut traits.scales), (stature, &mut traits.statures)] {
+        if let Some(column) = column
+            && let Some(value) = row.get::<_, Option<f64>>(column)?
+        {
+            values.add(name, time, value);
+        }
+    }
+    match kind.map(|column| row.get_ref(column)).transpose()? {
+        Some(ValueRef::Text(text)) if !text.is_empty() => {
+            traits.kinds.add(name, time, String::from_utf8_lossy(text));
+        }
+        Some(ValueRef::Integer(number)) => traits.kinds.add(name, time, number.to_string()),
+        Some(ValueRef::Real(number)) => traits.kinds.add(name, time, number.to_string()),
+        _ => (),
     }
     Ok(())
 }

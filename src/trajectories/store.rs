@@ -15,6 +15,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use itertools::Itertools;
 
+use super::traits::StatedTraits;
 use crate::error::{AtPath, require};
 use crate::{Error, Result};
 
@@ -61,6 +62,10 @@ impl Point {
     /// The heading in degrees from the table's +X toward its +Y.
     pub fn table_heading(&self) -> Option<f64> {
         self.heading().map(|heading| heading.to_degrees() - 90.0)
+    }
+
+    pub fn at_height(self, height: f64) -> Self {
+        Self { position: self.position.with_y(height), ..self }
     }
 
     pub fn scaled(self, factor: f64) -> Self {
@@ -170,6 +175,7 @@ pub(super) struct Sorter {
     unsorted: Vec<Point>,
     file: Option<File>,
     runs: Vec<Range<u64>>,
+    pub traits: StatedTraits,
 }
 
 impl Sorter {

@@ -8,6 +8,7 @@ mod playing;
 mod rows;
 mod saved_forms;
 mod simulators;
+mod traits;
 mod units;
 
 use afterswing::settings::{Config, WarpSettings};

@@ -2,13 +2,11 @@
 
 use super::simulator::Simulator;
 use crate::error::require;
+use crate::trajectories::MAX_LISTED_HEADINGS;
 use crate::{Error, Result};
 
 pub(super) const HOW_TO_NAME: &str = "name the columns with --trajectory-columns, by heading or by \
     number, as in id=1,frame=6,x=2,y=3";
-
-/// A message lists no more of a table's headings than this.
-const MAX_LISTED_HEADINGS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -26,6 +24,12 @@ pub(super) enum Role {
     EndTime,
     EndX,
     EndY,
+    /// The agent's size, as a factor of the rig's.
+    Scale,
+    /// The agent's standing height.
+    Stature,
+    /// The name of a kind of agent.
+    Type,
 }
 
 type Units = &'static [(&'static str, f64)];
@@ -57,6 +61,14 @@ const RARE_HEADINGS: Headings = &[
     (Role::Y, &["ycenter", "centery", "yposition"]),
 ];
 
+/// The headings of what describes an agent as a whole. They are common words in titles
+/// too, so they take no part in finding the line of headings.
+pub(super) const TRAIT_HEADINGS: Headings = &[
+    (Role::Scale, &["scale"]),
+    (Role::Stature, &["stature", "bodyheight", "personheight"]),
+    (Role::Type, &["type", "agenttype", "pedtype", "pedestriantype", "persontype"]),
+];
+
 /// Metres per unit, for the name or symbol of a unit of length in lower case.
 pub(super) fn length_unit(word: &str) -> Option<f64> {
     let singular = if word.len() > 3 { word.strip_suffix('s').unwrap_or(word) } else { word };
@@ -83,14 +95,22 @@ impl Role {
             Self::Height => "z",
             Self::Heading => "heading",
             Self::Bearing => "bearing",
+            Self::Scale => "scale",
+            Self::Stature => "stature",
+            Self::Type => "type",
         }
+    }
+
+    /// Whether the role describes an agent as a whole, and not one of its points.
+    pub fn is_trait(self) -> bool {
+        matches!(self, Self::Scale | Self::Stature | Self::Type)
     }
 
     fn usual_units(self) -> Units {
         match self {
-            Self::Id | Self::Frame => &[],
+            Self::Id | Self::Frame | Self::Scale | Self::Type => &[],
             Self::Time | Self::EndTime => TIMES,
-            Self::X | Self::Y | Self::Height | Self::EndX | Self::EndY => LENGTHS,
+            Self::X | Self::Y | Self::Height | Self::EndX | Self::EndY | Self::Stature => LENGTHS,
             Self::Heading | Self::Bearing => ANGLES,
         }
     }
@@ -100,7 +120,7 @@ impl Role {
         let find = |units: Units| units.iter().find(|(name, _)| *name == word).map(|it| it.1);
         match self {
             Self::Time => find(TIMES).or(find(RARE_TIMES)),
-            Self::X | Self::Y | Self::Height => length_unit(word),
+            Self::X | Self::Y | Self::Height | Self::Stature => length_unit(word),
             _ => find(self.usual_units()),
         }
     }
@@ -197,6 +217,44 @@ impl Columns {
             role => missing.contains(&role),
         });
         self.known.extend(rare);
+    }
+
+    /// Gives each trait the first column that is headed as one.
+    pub fn add_traits(&mut self) {
+        let mut found = self.simulator.map_or(Vec::new(), |it| it.trait_columns(&self.headings));
+        for (index, heading) in self.headings.iter().enumerate() {
+            if let Some((role, unit)) = recognise(&words(heading), TRAIT_HEADINGS) {
+                found.push(Column { unit, ..Column::new(role, index) });
+            }
+        }
+        // Beside another elevation, a `height` is the person's own.
+        let has_elevation = self.known.iter().any(|it| it.role == Role::Height && !self.is_headed_height(it));
+        if has_elevation && let Some(height) = self.headed_height() {
+            found.push(Column { role: Role::Stature, ..height });
+        }
+        for column in found {
+            self.known.retain(|it| it.index != column.index);
+            if self.get(column.role).is_none() {
+                self.known.push(column);
+            }
+        }
+    }
+
+    /// The column that is headed `height`, which may mean an elevation or a stature.
+    pub fn headed_height(&self) -> Option<Column> {
+        self.matching(|_, _| true).into_iter().find(|column| self.is_headed_height(column))
+    }
+
+    fn is_headed_height(&self, column: &Column) -> bool {
+        let first_word = self.headings.get(column.index).and_then(|it| words(it).into_iter().next());
+        first_word.is_some_and(|word| word == "height")
+    }
+
+    /// The headings of the columns that have no role.
+    pub fn unused(&self) -> impl Iterator<Item = &str> {
+        let is_used = |index: usize| self.known.iter().any(|column| column.index == index);
+        let unused = self.headings.iter().enumerate().filter(move |&(index, _)| !is_used(index));
+        unused.map(|(_, heading)| heading.as_str()).filter(|heading| !heading.is_empty())
     }
 
     /// How many columns have a role.

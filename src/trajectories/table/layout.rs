@@ -1,6 +1,6 @@
 //! Decides what each column means, from the headings, the first rows and what the caller says.
 
-use super::columns::{Columns, HOW_TO_NAME, Role, words};
+use super::columns::{Column, Columns, HOW_TO_NAME, Role, words};
 use super::named::NamedColumns;
 use super::numbers;
 use super::preamble::Preamble;
@@ -8,11 +8,12 @@ use super::records::{BLANKS, Record};
 use super::unheaded::Unheaded;
 use crate::error::require;
 use crate::trajectories::plausibility::UnitSource;
+use crate::trajectories::traits::StatureSource;
 use crate::trajectories::{Report, TrajectoryOptions, UNKNOWN_RATE, check_fps};
 use crate::{Error, Result};
 
 pub(super) struct Layout {
-    /// Those of length all have a unit.
+    /// Those of positions all have a unit.
     pub columns: Columns,
     /// Set if the time comes from frames.
     pub fps: Option<f64>,
@@ -39,10 +40,13 @@ impl Layout {
             let fps = options.fps.or(preamble.stated.fps);
             columns = without_headings(&preamble, sample, named, fps, metres, report)?;
         }
+        columns.add_traits();
+        let mut mentioned = None;
         if is_pedpy && columns.get(Role::Frame).is_some() && !named.has(Role::Height) {
             // In PedPy's files it is a person's own height.
             if let Some(unused) = columns.remove(Role::Height) {
                 report.notes.push(format!("{} is not used, as in PedPy", columns.label(&unused)));
+                mentioned = columns.headings.get(unused.index).cloned();
             }
         }
         named.apply(&mut columns, preamble.width)?;
@@ -56,6 +60,8 @@ impl Layout {
         {
             sample.remove(0);
         }
+        report.note_unused(columns.unused().filter(|&it| Some(it) != mentioned.as_deref()));
+        report.statures = stature_source(&mut columns, named);
         let fps = frame_rate(&mut columns, options.fps, preamble.stated.fps)?;
         if let Some(fps) = fps {
             report.notes.push(format!("{fps} frames a second"));
@@ -70,6 +76,23 @@ impl Layout {
             headings => Some(headings),
         };
         Ok(Self { columns, fps, max_width, parted_by_blanks: preamble.delimiter == BLANKS })
+    }
+}
+
+/// Says where the statures come from. Only its values tell what a lone `height` is, so it gets both
+/// roles for now.
+fn stature_source(columns: &mut Columns, named: &NamedColumns) -> StatureSource {
+    if let Some(stature) = columns.get(Role::Stature) {
+        return StatureSource { unit: stature.unit, may_be_elevation: false };
+    }
+    let headed = columns.headed_height().map(|column| column.index);
+    match columns.get(Role::Height).cloned() {
+        Some(height) if headed == Some(height.index) && !named.has(Role::Height) && !named.has(Role::Stature) => {
+            let unit = height.unit;
+            columns.known.push(Column { role: Role::Stature, ..height });
+            StatureSource { unit, may_be_elevation: true }
+        }
+        _ => StatureSource::default(),
     }
 }
 

@@ -11,6 +11,7 @@ mod records;
 mod rows;
 mod simulator;
 mod traffic;
+mod trait_cells;
 mod unheaded;
 
 use std::io::{BufRead, BufReader};
@@ -30,6 +31,7 @@ use records::{Lines, Record, Records, at_line};
 use rows::RowReader;
 use simulator::Simulator;
 use traffic::Traffic;
+use trait_cells::TraitReader;
 
 /// About how much memory the first rows take, by which the layout and the numbers are judged.
 const SAMPLE_BYTES: usize = 8 << 20;
@@ -49,6 +51,7 @@ pub(super) fn read(
     let layout = Layout::decide(preamble, &mut sample, options, named, report)?;
 
     let mut reader = RowReader::new(&layout, &sample);
+    let mut traits = TraitReader::new(&layout.columns, &sample);
     let mut footsteps = Footsteps::default();
     let is_sumo = layout.columns.simulator == Some(Simulator::Sumo);
     let mut traffic = is_sumo.then(|| Traffic::new(&layout.columns, named.has(Role::Id)));
@@ -64,6 +67,7 @@ pub(super) fn read(
         }
         let point = reader.point(row)?;
         let name = reader.name(row)?;
+        traits.read(row, &name, point.time, &mut sorter.traits);
         match reader.end_point(row)? {
             Some(end) => footsteps.add(&name, [point, end], sorter),
             None => sorter.add(&name, point),
@@ -79,6 +83,7 @@ pub(super) fn read(
     footsteps.finish(sorter)?;
     report.warnings.extend(records.warning());
     report.warnings.extend(reader.warnings());
+    report.warnings.extend(traits.warning());
     report.warnings.extend(traffic.and_then(|traffic| traffic.warning()));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::columns::{Column, Columns, Role, recognise, usual_role, words};
+use super::columns::{Column, Columns, Role, TRAIT_HEADINGS, recognise, usual_role, words};
 use crate::error::{require, unknown_name};
 use crate::{Error, Result};
 
@@ -46,10 +46,12 @@ impl FromStr for NamedColumns {
                 }
             };
             let bearing = || recognise(&words(name), &[(Role::Bearing, &["bearing"])]);
-            let Some((role, unit)) = usual_role(name).or_else(bearing) else {
+            let of_agent = || recognise(&words(name), TRAIT_HEADINGS);
+            let Some((role, unit)) = usual_role(name).or_else(bearing).or_else(of_agent) else {
                 return Err(Error::Argument(format!(
-                    "{name:?} is none of id, time, frame, x, y, z, heading and bearing; write \
-                    pairs such as id=walker,x=3, or the roles in order, such as frame,id,_,x,y"
+                    "{name:?} is none of id, time, frame, x, y, z, heading, bearing, scale, stature \
+                    and type; write pairs such as id=walker,x=3, or the roles in order, such as \
+                    frame,id,_,x,y"
                 )));
             };
             for earlier in &choices {

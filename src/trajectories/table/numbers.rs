@@ -69,9 +69,13 @@ pub(super) fn value(text: &str) -> Option<f64> {
     Notation::default().read(text).map(|(value, _)| value)
 }
 
+/// Whether `cell` is what a program writes for a value that it lacks.
+pub(super) fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
 /// How many of `cells` are numbers, or stand for one that is missing.
 pub(super) fn count(cells: &[&str]) -> usize {
-    let is_missing = |cell: &str| MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell));
     cells.iter().filter(|cell| Number::parse(cell).is_some() || is_missing(cell)).count()
 }
 

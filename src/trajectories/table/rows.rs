@@ -14,6 +14,11 @@ use crate::{Error, Result};
 /// The most letters of a cell that a message quotes.
 const MAX_QUOTED: usize = 60;
 
+/// The start of a cell in quotes, for a message.
+pub(super) fn quoted(cell: &str) -> String {
+    format!("{:?}", String::from_iter(cell.chars().take(MAX_QUOTED)))
+}
+
 pub(super) struct RowReader<'a> {
     layout: &'a Layout,
     /// The columns of numbers, each with how it writes them.
@@ -32,7 +37,8 @@ impl<'a> RowReader<'a> {
     pub fn new(layout: &'a Layout, sample: &[Record]) -> Self {
         let mut numeric = Vec::new();
         let mut of_table = Notation::default();
-        for column in layout.columns.known.iter().filter(|column| column.role != Role::Id) {
+        let is_numeric = |column: &&Column| column.role != Role::Id && !column.role.is_trait();
+        for column in layout.columns.known.iter().filter(is_numeric) {
             let notation = Notation::of(sample.iter().map(|row| column.cell(&row.cells)));
             of_table = of_table.union(notation);
             numeric.push((column, notation));
@@ -157,9 +163,9 @@ impl<'a> RowReader<'a> {
         {
             return Ok(seconds);
         }
-        let found = String::from_iter(text.chars().take(MAX_QUOTED));
+        let found = quoted(text);
         let label = columns.label(column);
-        Err(Error::Argument(format!("expected a number for {label}, found {found:?}")))
+        Err(Error::Argument(format!("expected a number for {label}, found {found}")))
     }
 
     pub fn warnings(self) -> impl Iterator<Item = String> {

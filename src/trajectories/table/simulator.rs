@@ -94,6 +94,17 @@ impl Simulator {
         }
         columns
     }
+
+    /// The columns of traits that the simulator heads in its own way.
+    pub fn trait_columns(self, headings: &[String]) -> Vec<Column> {
+        let names: &[(Role, &str)] = match self {
+            Self::Vadere => &[],
+            Self::Sumo => &[(Role::Type, "type")],
+            Self::Viswalk => &[(Role::Type, "pedtype"), (Role::Stature, "height")],
+        };
+        let find = |&(role, name)| Some(Column::new(role, self.find(headings, name)?));
+        names.iter().filter_map(find).collect()
+    }
 }
 
 /// A heading without case or punctuation.
