@@ -52,45 +52,62 @@ pub(super) fn read(
     let find = |name: &str| Some(POINT_COLUMNS + headings.iter().position(|it| it == name)?);
     let trait_columns = TRAIT_COLUMNS.map(find);
 
+    let mut warning = None;
     let mut rows = points.query([]).map_err(fault)?;
     while let Some(row) = rows.next().map_err(fault)? {
         let (name, frame, x, y) = <(String, f64, f64, f64)>::try_from(row).map_err(fault)?;
         let name = plain_name(&name);
         let point = Point::from_table(frame / fps, [x * metres, y * metres, 0.0], None)?;
-        read_traits(row, trait_columns, &name, point.time, &mut sorter.traits).map_err(fault)?;
+        let unusable = read_traits(row, trait_columns, &name, point.time, &mut sorter.traits);
+        if let Some(heading) = unusable.map_err(fault)? {
+            warning.get_or_insert_with(|| {
+                format!("the {heading} of agent {name:?} is unreadable, and is not used, nor are others like it")
+            });
+        }
         sorter.add(&name, point)?;
     }
+    report.warnings.extend(warning);
     Ok(())
 }
 
 /// The headings of `trajectory_data`, in lower case.
 fn column_names(database: &Connection) -> rusqlite::Result<Vec<String>> {
-    let mut names = database.prepare("SELECT lower(name) FROM pragma_table_xinfo('trajectory_data')")?;
+    let mut names =
+        database.prepare("SELECT lower(name) FROM pragma_table_xinfo('trajectory_data')")?;
     names.query_map([], |row| row.get(0))?.collect()
 }
 
 /// Adds what `row` states about the agent `name` at `time`, in the columns of [`TRAIT_COLUMNS`].
+/// Returns the heading of a cell that cannot be used, which is no reason to refuse the table.
 fn read_traits(
     row: &Row,
     [scale, stature, kind]: [Option<usize>; 3],
     name: &str,
     time: f64,
     traits: &mut StatedTraits,
-) -> rusqlite::Result<()> {
-    for (column, values) in [(scale, &mut traits.scales), (stature, &mut traits.statures)] {
-        if let Some(column) = column
-            && let Some(value) = row.get::<_, Option<f64>>(column)?
-        {
-            values.add(name, time, value);
+) -> rusqlite::Result<Option<&'static str>> {
+    let cell = |column: Option<usize>| column.map_or(Ok(ValueRef::Null), |it| row.get_ref(it));
+    let mut unusable = None;
+    let numeric =
+        [("scale", scale, &mut traits.scales), ("stature", stature, &mut traits.statures)];
+    for (heading, column, values) in numeric {
+        let number = match cell(column)? {
+            ValueRef::Null | ValueRef::Text([]) => continue,
+            ValueRef::Integer(number) => Some(number as f64),
+            ValueRef::Real(number) => Some(number),
+            ValueRef::Text(text) | ValueRef::Blob(text) => fast_float2::parse(text).ok(),
+        };
+        match number.filter(|it| it.is_finite()) {
+            Some(number) => values.add(name, time, number),
+            None => unusable = Some(heading),
         }
     }
-    match kind.map(|column| row.get_ref(column)).transpose()? {
-        Some(ValueRef::Text(text)) if !text.is_empty() => {
-            traits.kinds.add(name, time, String::from_utf8_lossy(text));
-        }
-        Some(ValueRef::Integer(number)) => traits.kinds.add(name, time, number.to_string()),
-        Some(ValueRef::Real(number)) => traits.kinds.add(name, time, number.to_string()),
-        _ => (),
+    match cell(kind)? {
+        ValueRef::Null | ValueRef::Text([]) => (),
+        ValueRef::Text(text) => traits.kinds.add(name, time, String::from_utf8_lossy(text)),
+        ValueRef::Integer(number) => traits.kinds.add(name, time, number.to_string()),
+        ValueRef::Real(number) => traits.kinds.add(name, time, number.to_string()),
+        ValueRef::Blob(_) => unusable = Some("type"),
     }
-    Ok(())
+    Ok(unusable)
 }

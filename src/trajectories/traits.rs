@@ -162,7 +162,11 @@ impl StatedTraits {
     }
 
     /// The usable traits by agent id, for those agents that have any.
-    pub fn check(mut self, store: &Store, report: &mut Report) -> Result<HashMap<u64, AgentTraits>> {
+    pub fn check(
+        mut self,
+        store: &Store,
+        report: &mut Report,
+    ) -> Result<HashMap<u64, AgentTraits>> {
         self.statures_to_metres(report)?;
         let warnings = &mut report.warnings;
         self.scales.warn_of_changes("scale", warnings);

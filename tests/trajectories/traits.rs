@@ -31,6 +31,9 @@ fn scale_and_type_are_read_and_other_columns_named_once() {
     let table = without_warnings(open_named(&text, None, "type=clip,scale="));
     assert_eq!(kinds(&table), [Some("walk"), Some("run")]);
     assert_eq!(table.traits(2).scale, None);
+
+    let through_floats = without_warnings(open(with("type", ["100.0", "2.5"]), None));
+    assert_eq!(kinds(&through_floats), [Some("100"), Some("2.5")]);
 }
 
 #[test]
@@ -102,7 +105,10 @@ fn simulators_tables_give_their_own_columns_of_traits() {
     assert_eq!(statures(&table), [Some(1650.0), None]);
     assert_ends_at(table, [1.0, 0.0, 0.0]);
     let petrack = "# framerate: 1\n# id frame x/cm y/cm z/cm\n1 0 0 0 176\n1 1 100 0 176\n";
-    assert_eq!(statures(&without_warnings(open_named(petrack, None, "stature=5")))[0], Some(1760.0));
+    assert_eq!(
+        statures(&without_warnings(open_named(petrack, None, "stature=5")))[0],
+        Some(1760.0)
+    );
 }
 
 #[test]
@@ -116,4 +122,10 @@ fn columns_that_are_added_to_jupedsim_s_output_are_read() {
     assert_eq!(statures(&table), [Some(1200.0), None]);
     assert_eq!(kinds(&table), [Some("child"), Some("3")]);
     assert!(table.notes().contains(&r#"columns not used: "goal""#.to_owned()));
+
+    let as_text = "UPDATE trajectory_data SET Stature = iif(id = 1, '1.5', 'tall')";
+    rusqlite::Connection::open(&file).unwrap().execute_batch(as_text).unwrap();
+    let table = Trajectories::open(&file, &at_rate(Some(1.0))).unwrap();
+    assert_warns(&table, &["stature of agent \"2\"", "not used"]);
+    assert_eq!(statures(&table), [Some(1500.0), None]);
 }

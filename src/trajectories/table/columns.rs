@@ -228,7 +228,8 @@ impl Columns {
             }
         }
         // Beside another elevation, a `height` is the person's own.
-        let has_elevation = self.known.iter().any(|it| it.role == Role::Height && !self.is_headed_height(it));
+        let has_elevation =
+            self.known.iter().any(|it| it.role == Role::Height && !self.is_headed_height(it));
         if has_elevation && let Some(height) = self.headed_height() {
             found.push(Column { role: Role::Stature, ..height });
         }
@@ -246,7 +247,8 @@ impl Columns {
     }
 
     fn is_headed_height(&self, column: &Column) -> bool {
-        let first_word = self.headings.get(column.index).and_then(|it| words(it).into_iter().next());
+        let first_word =
+            self.headings.get(column.index).and_then(|it| words(it).into_iter().next());
         first_word.is_some_and(|word| word == "height")
     }
 

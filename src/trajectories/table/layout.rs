@@ -87,7 +87,11 @@ fn stature_source(columns: &mut Columns, named: &NamedColumns) -> StatureSource 
     }
     let headed = columns.headed_height().map(|column| column.index);
     match columns.get(Role::Height).cloned() {
-        Some(height) if headed == Some(height.index) && !named.has(Role::Height) && !named.has(Role::Stature) => {
+        Some(height)
+            if headed == Some(height.index)
+                && !named.has(Role::Height)
+                && !named.has(Role::Stature) =>
+        {
             let unit = height.unit;
             columns.known.push(Column { role: Role::Stature, ..height });
             StatureSource { unit, may_be_elevation: true }

@@ -4,6 +4,7 @@ use super::columns::{Column, Columns, Role};
 use super::numbers::{self, Notation};
 use super::records::{Record, is_cell_error};
 use super::rows::quoted;
+use crate::trajectories::store::plain_name;
 use crate::trajectories::traits::StatedTraits;
 
 pub(super) struct TraitReader<'a> {
@@ -34,7 +35,9 @@ impl<'a> TraitReader<'a> {
             match (column.role, notation.read(text)) {
                 (Role::Scale, Some((scale, _))) => traits.scales.add(name, time, scale),
                 (Role::Stature, Some((stature, _))) => traits.statures.add(name, time, stature),
-                (Role::Type, _) if !is_cell_error(text) => traits.kinds.add(name, time, text),
+                (Role::Type, _) if !is_cell_error(text) => {
+                    traits.kinds.add(name, time, plain_name(text))
+                }
                 _ => {
                     self.warning.get_or_insert_with(|| {
                         format!(
