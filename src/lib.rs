@@ -63,14 +63,14 @@ mod trajectories;
 pub use bake::{BakeOptions, Baked, bake};
 pub use crowd::{
     ActionMark, Advance, Crowd, Detail, Event, Finish, Flags, Frame, Ground, HeightField,
-    MontagePosition, Move, Movement, MovementState, Overlay, Owner, Phase, Plane, Play,
+    MeshGround, MontagePosition, Move, Movement, MovementState, Overlay, Owner, Phase, Plane, Play,
     Presentation, PresentationRequest, Property, Proxy, Schema, Simd, Source, SourceId, Spawn,
     TagLookup, TagSource, Teleport, Warp,
 };
 pub use error::{Error, Result};
 pub use feed::{FeedFrame, FeedReader, FeedSlice, FeedView, WriterState};
 #[cfg(feature = "import")]
-pub use formats::{Asset, Axis, ImportOptions, Unit, Up};
+pub use formats::{Asset, Axis, GroundAsset, GroundOptions, ImportOptions, Unit, Up};
 pub use id::CharacterId;
 pub use recording::{Recorder, Recording};
 pub use rig::{Clip, Joint, MAX_JOINTS, Rig, Root, Skeleton, Transform};

@@ -19,6 +19,7 @@ mod feed;
 mod follow_through;
 mod gltf;
 mod ground;
+mod ground_meshes;
 mod imports;
 mod interchange;
 mod interruptions;

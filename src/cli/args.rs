@@ -38,9 +38,9 @@ Examples:
   afterswing run --characters 100000
   afterswing run walk.bvh run.bvh --seconds 1 --chain RightArm RightHand --out out/
   afterswing run --feed /dev/shm/crowd.feed --realtime
-  afterswing run --trajectories evacuation.sqlite --out out/
+  afterswing run --trajectories evacuation.sqlite --ground hall.glb --out out/
   afterswing run --trajectories tracks.csv.gz --trajectory-columns id=walker,time=2,x=east,y=north")]
-    Run(RunArgs),
+    Run(Box<RunArgs>),
     /// Write one clip with its secondary motion
     #[command(after_help = "\
 Examples:
@@ -135,11 +135,35 @@ pub(super) struct RunArgs {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
+    pub ground: GroundArgs,
+    #[command(flatten)]
     pub settings: SettingsArgs,
     #[command(flatten)]
     pub import: ImportArgs,
     #[command(flatten)]
     pub machine: MachineArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Ground")]
+pub(super) struct GroundArgs {
+    /// What the characters stand on: a glTF or GLB mesh, an ESRI ASCII grid, or a .npy array of
+    /// heights
+    #[arg(long, value_name = "FILE")]
+    pub ground: Option<PathBuf>,
+    /// The ground's unit of length [default: m]
+    #[arg(long, value_name = "UNIT", requires = "ground")]
+    pub ground_unit: Option<Unit>,
+    /// The mesh's axis that points up [default: y]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true, requires = "ground")]
+    pub ground_up: Option<Up>,
+    /// The distance between neighbouring heights of a .npy array
+    #[arg(long, value_name = "D", value_parser = spacing, allow_negative_numbers = true, requires = "ground")]
+    pub ground_spacing: Option<f64>,
+    /// Where a .npy array's first height is, in a table's axes. Its rows follow along +y [default:
+    /// 0,0]
+    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true, requires = "ground")]
+    pub ground_origin: Option<[f64; 2]>,
 }
 
 #[derive(Args)]
@@ -359,6 +383,15 @@ fn seconds(text: &str) -> Result<f64, String> {
 
 fn rate(text: &str) -> Result<f64, String> {
     number_within(text, 1e-3, 1e5)
+}
+
+fn spacing(text: &str) -> Result<f64, String> {
+    number_within(text, 1e-6, 1e9)
+}
+
+fn place(text: &str) -> Result<[f64; 2], String> {
+    let (x, y) = text.split_once(',').ok_or("expected X,Y")?;
+    Ok([number_within(x.trim(), -1e12, 1e12)?, number_within(y.trim(), -1e12, 1e12)?])
 }
 
 fn assignment(text: &str) -> Result<(String, String), String> {

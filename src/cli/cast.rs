@@ -5,6 +5,7 @@ use std::path::Path;
 use super::args::RunArgs;
 use super::clips::Choice;
 use super::console::{self, count, rounded};
+use super::ground::RunGround;
 use super::scenes::{Direction, Scene};
 use crate::error::require;
 use crate::scene::Director;
@@ -20,9 +21,17 @@ impl Cast {
     pub fn assemble(args: &RunArgs) -> Result<(Crowd, Self)> {
         let standard = args.files.is_empty();
         require!(!standard || args.import.skeleton.is_none(), "--skeleton needs a FILE with clips");
-        let usage =
-            Usage::Run { trajectories: args.trajectories.is_some(), realtime: args.realtime };
+        let usage = Usage::Run {
+            trajectories: args.trajectories.is_some(),
+            realtime: args.realtime,
+            ground: args.ground.ground.is_some(),
+        };
         let scene = args.scene.unwrap_or_default();
+        require!(
+            scene == Scene::Standard || args.ground.ground.is_none(),
+            "the busy scene sets every root itself, so it cannot stand on a ground"
+        );
+        let ground = RunGround::load(&args.ground)?;
         let rig = if scene == Scene::Standard {
             let choice = args.clip.as_deref().map_or(Choice::All, Choice::Named);
             args.import.rig(&args.files, choice)?.0
@@ -35,7 +44,11 @@ impl Cast {
             args.settings.config_for(usage, Some(rig.skeleton()))?
         };
         if let Some(path) = &args.trajectories {
-            return Self::follow(path, args, &rig, config);
+            let (mut crowd, cast) = Self::follow(path, args, &rig, config)?;
+            if let (Some(ground), Self::Agents(player)) = (&ground, &cast) {
+                ground.lay_under_table(&mut crowd, player.table())?;
+            }
+            return Ok((crowd, cast));
         }
         let characters = args.characters.map_or(if standard { 10_000 } else { 1000 }, Into::into);
         let mut crowd = args.machine.crowd(&rig, &config, characters)?;
@@ -46,6 +59,9 @@ impl Cast {
             director.populate(&mut crowd)?;
             Direction::Standard(director)
         };
+        if let Some(ground) = &ground {
+            ground.lay_under_crowd(&mut crowd)?;
+        }
         Ok((crowd, Self::Scene(direction)))
     }
 

@@ -7,6 +7,7 @@ mod cast;
 mod clips;
 mod console;
 mod eval;
+mod ground;
 mod init;
 mod inspect;
 mod run;

@@ -4,6 +4,7 @@ mod arrays;
 mod bvh;
 mod fbx;
 mod gltf;
+mod ground;
 mod judge;
 mod keyed;
 mod matching;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use arrays::check_batch;
+pub use ground::{GroundAsset, GroundOptions};
 pub use space::{Axis, Unit, Up};
 
 use crate::error::require;

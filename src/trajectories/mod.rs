@@ -169,6 +169,18 @@ impl Trajectories {
         present.max().unwrap_or(0) as usize
     }
 
+    /// About `count` of the table's points, evenly spread, in world space. There is at least one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn some_positions(&self, count: u64) -> Result<Vec<glam::DVec3>> {
+        let total = self.store.tracks.iter().map(|track| track.points.end).max().unwrap_or(0);
+        let mut positions = Vec::new();
+        for index in (0..total).step_by(total.div_ceil(count) as usize) {
+            let point = store::Reader::new(index..index + 1).next(&self.store.file)?;
+            positions.extend(point.map(|point| point.position));
+        }
+        Ok(positions)
+    }
+
     /// An agent's first step, and the one after its last. They enclose its first and last point.
     fn stay(&self, track: &Track, rate: f64) -> (u64, u64) {
         // A time that is meant to be on a step must not count as just beside it.
@@ -179,7 +191,11 @@ impl Trajectories {
     }
 }
 
-fn read_table(path: &Path, options: &TrajectoryOptions, named: &NamedColumns) -> Result<Trajectories> {
+fn read_table(
+    path: &Path,
+    options: &TrajectoryOptions,
+    named: &NamedColumns,
+) -> Result<Trajectories> {
     let mut report = Report::default();
     let mut sorter = Sorter::default();
     match container::open(path)? {

@@ -185,6 +185,7 @@ fn each_command_keeps_its_flags() {
     let run = "trajectories trajectory-fps trajectory-unit characters steps seconds out feed realtime seed clip skeleton";
     for (command, flags) in [
         ("run", &[run, SETTINGS, FILES, SPEED][..]),
+        ("run", &["ground ground-unit ground-up ground-spacing ground-origin"]),
         ("bake", &["out rate loop clip skeleton", SETTINGS, FILES, SPEED]),
         ("eval", &["out shard resume arrays strict", SETTINGS, FILES, SPEED]),
         ("merge", &["out json"]),
@@ -220,5 +221,30 @@ fn a_tool_hears_what_was_doubted_and_what_was_not_kept() -> Result<()> {
         .args(["run", "--help"])
         .output();
     assert!(String::from_utf8(help.unwrap().stdout).unwrap().contains("--trajectory-columns"));
+    Ok(())
+}
+
+#[test]
+fn a_program_reads_a_ground_and_its_agents_traits() -> Result<()> {
+    let mesh = MeshGround::new(&[[[0.0, 2.0, 0.0], [0.0, 2.0, 1.0], [1.0, 2.0, 0.0]]])?;
+    let mut heights = [0.0];
+    let mut normals = [[0.0; 3]];
+    mesh.surfaces(&[[0.1, 3.0, 0.1]], &mut heights, &mut normals);
+    assert_eq!((heights, normals), ([2.0], [[0.0, 1.0, 0.0]]));
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "ncols 2 nrows 2 xllcenter 0 yllcenter 0 cellsize 1 3 3 3 3").unwrap();
+    let GroundOptions { unit: None, up: None, spacing: None, origin: None, .. } =
+        GroundOptions::default()
+    else {
+        panic!("no option is stated by default");
+    };
+    let GroundAsset { ground, bounds, .. } = GroundAsset::load(&file, &GroundOptions::default())?;
+    assert_eq!(bounds[1], [1.0, 3.0, 0.0]);
+    own_crowd()?.0.set_ground(Some(ground));
+
+    let table = Trajectories::open(format!("{FIXTURES}/crossing.csv"), &Default::default())?;
+    let AgentTraits { scale, stature, kind, .. } = table.traits(1);
+    assert_eq!((*scale, *stature, kind.as_deref()), (None, None, None));
     Ok(())
 }

@@ -12,6 +12,7 @@ use itertools::Itertools;
 pub(super) use body::is_known_order;
 pub(super) use npy::MAGIC as NPY_MAGIC;
 pub(crate) use npy::is_arrays;
+pub(super) use npy::read as read_arrays;
 
 use super::judge::{Doubts, Figure, Sample};
 use super::keyed::{Space, check_joint_count};

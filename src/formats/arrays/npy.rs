@@ -13,7 +13,7 @@ use crate::{Error, Result, memory};
 pub(in crate::formats) const MAGIC: &[u8] = b"\x93NUMPY";
 const ZIP_MAGIC: &[u8] = b"PK";
 
-pub(super) struct Array {
+pub(in crate::formats) struct Array {
     /// Empty outside an archive.
     pub name: String,
     pub shape: Vec<usize>,
@@ -31,7 +31,7 @@ fn damaged(error: impl ToString) -> Error {
 }
 
 /// The arrays whose name and shape are `wanted`. No other is unpacked.
-pub(super) fn read(
+pub(in crate::formats) fn read(
     bytes: &[u8],
     mut wanted: impl FnMut(&str, &[usize]) -> Result<bool>,
 ) -> Result<Vec<Array>> {

@@ -46,7 +46,7 @@ fn children(document: &Document, node: usize) -> impl DoubleEndedIterator<Item =
     indices(&document.json["nodes"][node]["children"])
 }
 
-fn parents(document: &Document) -> Result<Vec<Option<usize>>> {
+pub(super) fn parents(document: &Document) -> Result<Vec<Option<usize>>> {
     let count = document.count("nodes");
     require!(count > 0, "it has no nodes");
     let mut parents = vec![None; count];

@@ -10,12 +10,14 @@ mod hierarchy;
 mod images;
 mod rate;
 mod skin;
+mod triangles;
 mod uri;
 mod write;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub(super) use triangles::read_triangles;
 pub(super) use write::write;
 
 use super::keyed::{Keyed, Space, Trs};

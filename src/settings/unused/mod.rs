@@ -14,7 +14,7 @@ use super::{Config, Draft, Preset};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) enum Usage {
-    Run { trajectories: bool, realtime: bool },
+    Run { trajectories: bool, realtime: bool, ground: bool },
     Bake,
     View,
     Bench,
@@ -22,9 +22,9 @@ pub(crate) enum Usage {
 }
 
 impl Usage {
-    /// A run with every flag that puts more settings to use.
+    /// A run with every flag that puts more settings to use, but for a ground, which is never drawn.
     #[cfg(feature = "cli")]
-    pub const ANY_RUN: Self = Self::Run { trajectories: true, realtime: true };
+    pub const ANY_RUN: Self = Self::Run { trajectories: true, realtime: true, ground: false };
 
     fn subject(self) -> &'static str {
         match self {
@@ -38,6 +38,10 @@ impl Usage {
 
     fn has_trajectories(self) -> bool {
         matches!(self, Self::Run { trajectories: true, .. })
+    }
+
+    fn has_ground(self) -> bool {
+        matches!(self, Self::Run { ground: true, .. })
     }
 
     fn publishes_frames(self) -> bool {
@@ -134,6 +138,7 @@ impl<'a> Context<'a> {
         }
         let check = |key: &str| match table {
             "simulation" => self.simulation_key(key),
+            "movement" => self.movement_key(key),
             "signals" => self.signals_key(key),
             "phase" => self.phase_key(key),
             _ => Ok(()),
@@ -166,7 +171,10 @@ impl<'a> Context<'a> {
     fn table(&self, table: &str) -> Check {
         let usage = self.usage;
         match table {
-            "movement" => Err("only a program can give a ground, a velocity or a correction"),
+            "movement" => needs(
+                usage.has_ground(),
+                "only run --ground gives a ground, and only a program a velocity or a correction",
+            ),
             "montage" => Err("only a program can play a montage"),
             "item" => Err("only a program can equip an item"),
             "overlay" => Err("only a program can show a held pose or set a view pitch"),
@@ -184,6 +192,17 @@ impl<'a> Context<'a> {
                 self.is_heard(&self.config.signals.region_motion_phase_signal_name)
             }
             _ => Ok(()),
+        }
+    }
+
+    fn movement_key(&self, key: &str) -> Check {
+        match key {
+            "max_step_height" => Ok(()),
+            "rotation_rate_degrees"
+            | "correction_distance"
+            | "network_smoothing_time"
+            | "max_smoothing_distance" => Err("only a program can give a heading or a correction"),
+            _ => needs(!self.usage.has_trajectories(), "agents that follow a table never fall"),
         }
     }
 
