@@ -6,8 +6,9 @@ use glam::DVec3;
 
 use crate::error::require;
 use crate::math::DTransform;
+use crate::rig::gait::{Contacts, Loop, Motion, Take};
 use crate::rig::timeline::Moment;
-use crate::settings::{Config, OutputSettings};
+use crate::settings::{Config, FeetSettings, OutputSettings};
 use crate::{
     CharacterId, Clip, Crowd, Detail, Play, Result, Rig, Root, Simd, Skeleton, Spawn, Teleport,
     Transform, files, memory, npy,
@@ -23,7 +24,7 @@ pub struct BakeOptions {
     /// The baked frames per second. `None` is the clip's own rate.
     pub rate: Option<f64>,
     /// Whether the clip first loops for some seconds, so that the baked clip's end leads into its
-    /// start.
+    /// start. Of a take that is no loop, only its steadiest cycle of steps is baked.
     pub looping: bool,
     /// The instruction set to bake on. `None` is the widest that the CPU has.
     pub simd: Option<Simd>,
@@ -117,6 +118,40 @@ impl Baked {
 /// instruction set. Also as [`Crowd::new`], and if the frames would not fit in memory.
 pub fn bake(rig: &Rig, clip: usize, config: &Config, options: &BakeOptions) -> Result<Baked> {
     rig.check_clip(clip)?;
+    if options.looping
+        && rig.timelines()[clip].lap_is_cut
+        && let Some((cycle, note)) = cut_loop(rig, clip, config)?
+    {
+        let mut baked =
+            bake_whole(&Rig::new(rig.skeleton().clone(), vec![cycle])?, 0, config, options)?;
+        baked.warnings.push(note);
+        return Ok(baked);
+    }
+    bake_whole(rig, clip, config, options)
+}
+
+/// The steadiest cycle of a take that walks, runs or stands, with its seam closed, and a word on it.
+fn cut_loop(rig: &Rig, clip: usize, config: &Config) -> Result<Option<(Clip, String)>> {
+    let legs = config.feet.legs_of(rig.skeleton())?;
+    if legs.is_empty() {
+        return Ok(None);
+    }
+    let take = Take::of(rig, clip, &legs)?;
+    let Some(Motion::Gait(cycle) | Motion::Stand(cycle)) = Motion::of(&take, &Contacts::of(&take))
+    else {
+        return Ok(None);
+    };
+    let note = format!(
+        "clip {:?} is no loop, so only its steadiest cycle is baked: frames {} to {}, at {:.2} m/s",
+        take.clip.name(),
+        cycle.first,
+        cycle.last,
+        cycle.speed()
+    );
+    Ok(Some((Loop::closed_clip(&take, &cycle)?, note)))
+}
+
+fn bake_whole(rig: &Rig, clip: usize, config: &Config, options: &BakeOptions) -> Result<Baked> {
     let source = &rig.clips()[clip];
     let timeline = &rig.timelines()[clip];
     let skeleton = rig.skeleton();
@@ -189,7 +224,11 @@ impl Simulation {
         simd: Option<Simd>,
     ) -> Result<Self> {
         config.validate()?;
-        let config = Config { output: OutputSettings::default(), ..config.clone() };
+        let config = Config {
+            output: OutputSettings::default(),
+            feet: FeetSettings::default(),
+            ..config.clone()
+        };
         let mut crowd = Crowd::for_one_pass(rig, &config, 2)?;
         crowd.set_simd(simd.unwrap_or_else(Simd::widest))?;
         let timeline = &rig.timelines()[clip];

@@ -29,6 +29,7 @@ compile_error!("frames are mapped as little-endian data");
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/locomotion.md")]
+#[doc = include_str!("../docs/trajectories.md")]
 #[doc = include_str!("../docs/character-state.md")]
 struct Manual;
 
@@ -62,7 +63,7 @@ mod trajectories;
 
 pub use bake::{BakeOptions, Baked, bake};
 pub use crowd::{
-    ActionMark, Advance, Crowd, Detail, Event, Finish, Flags, Frame, Ground, HeightField,
+    ActionMark, Advance, Agent, Crowd, Detail, Event, Finish, Flags, Frame, Ground, HeightField,
     MeshGround, MontagePosition, Move, Movement, MovementState, Overlay, Owner, Phase, Plane, Play,
     Presentation, PresentationRequest, Property, Proxy, Schema, Simd, Source, SourceId, Spawn,
     TagLookup, TagSource, Teleport, Warp,

@@ -107,6 +107,19 @@ impl Mul for DTransform {
     }
 }
 
+/// The same angle in radians, from -π to π.
+#[inline]
+pub(crate) fn wrap_angle(angle: f64) -> f64 {
+    use std::f64::consts::{PI, TAU};
+    if angle.abs() <= PI {
+        angle
+    } else if angle.abs() <= 3.0 * PI {
+        angle - TAU.copysign(angle)
+    } else {
+        (angle + PI).rem_euclid(TAU) - PI
+    }
+}
+
 /// An upright placement: a position and a heading, or a change of both.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]

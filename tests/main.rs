@@ -42,6 +42,7 @@ mod sources;
 mod springs;
 mod trajectories;
 mod version_1;
+mod walking;
 mod warp;
 
 #[test]

@@ -1,10 +1,8 @@
 //! Finds the yaw that lines a clip's travel up with the root's.
 
-use std::f32::consts::{PI, TAU};
-
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::{Column, F32, Isa, LaneSet, Simd, dispatch};
+use crate::lanes::{Column, Isa, LaneSet, Simd, dispatch};
 use crate::math::{Vec3, Vec3Column, trig};
 use crate::root::RootStep;
 
@@ -80,7 +78,7 @@ impl WarpAngle<'_> {
         let warps = moves & angle.abs().le(limits.threshold + SLACK) & angle.abs().gt(NEGLIGIBLE);
         let target = warps.keep(angle);
         let applied = yaw.applied.load(simd);
-        let applied = wrap(applied + wrap(target - applied) * limits.share);
+        let applied = (applied + (target - applied).wrap_angle() * limits.share).wrap_angle();
         yaw.applied.store((!warps & applied.abs().lt(NEGLIGIBLE)).pick(0.0, applied));
         yaw.target.store(target);
     }
@@ -89,10 +87,4 @@ impl WarpAngle<'_> {
 #[inline(always)]
 fn level<S: Simd>(vector: Vec3<S>) -> Vec3<S> {
     Vec3 { y: vector.y.simd.splat(0.0), ..vector }
-}
-
-/// For an angle within a turn and a half of 0.
-#[inline(always)]
-fn wrap<S: Simd>(angle: F32<S>) -> F32<S> {
-    angle.abs().gt(PI).pick(angle - angle.sign() * TAU, angle)
 }

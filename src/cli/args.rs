@@ -177,7 +177,7 @@ pub(super) struct BakeArgs {
     /// Frames per second to write [default: the clip's own]
     #[arg(long, value_name = "HZ", value_parser = rate, allow_negative_numbers = true)]
     pub rate: Option<f64>,
-    /// Warm up by playing the clip round and round, so that a loop still loops
+    /// Warm up by playing the clip round and round, so that a loop still loops. From a raw take, cut the steadiest cycle
     #[arg(long = "loop")]
     pub looping: bool,
     /// The clip to bake [default: the first]

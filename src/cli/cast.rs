@@ -9,7 +9,7 @@ use super::ground::RunGround;
 use super::scenes::{Direction, Scene};
 use crate::error::require;
 use crate::scene::Director;
-use crate::settings::{Config, Usage, WarpSettings};
+use crate::settings::{Config, Usage};
 use crate::{Crowd, Result, Rig, Trajectories, TrajectoryOptions, TrajectoryPlayer};
 
 pub(super) enum Cast {
@@ -65,7 +65,7 @@ impl Cast {
         Ok((crowd, Self::Scene(direction)))
     }
 
-    fn follow(path: &Path, args: &RunArgs, rig: &Rig, mut config: Config) -> Result<(Crowd, Self)> {
+    fn follow(path: &Path, args: &RunArgs, rig: &Rig, config: Config) -> Result<(Crowd, Self)> {
         let mut options =
             TrajectoryOptions { fps: args.trajectory_fps, unit: args.trajectory_unit };
         if args.files.is_empty() {
@@ -91,12 +91,14 @@ impl Cast {
             console::warn(format_args!("{}: {warning}", path.display()));
         }
 
-        if config.warp.root_bone.is_empty() {
-            config.warp = WarpSettings::new(&rig.skeleton().joints()[rig.pelvis()].name);
-        }
         let needed = table.most_at_once(config.simulation.fixed_rate_hz);
         let crowd = args.machine.crowd(rig, &config, args.characters.map_or(needed, Into::into))?;
         let player = TrajectoryPlayer::new(table, &crowd, args.seed)?;
+        for note in crowd.gait_notes()? {
+            console::note(note);
+        }
+        console::warn_all(crowd.gait_warnings()?);
+        console::warn_all(player.warnings());
         Ok((crowd, Self::Agents(Box::new(player))))
     }
 

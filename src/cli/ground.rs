@@ -49,7 +49,12 @@ impl<'a> RunGround<'a> {
         console::note(format_args!("{}: floors at {}", self.path.display(), in_table_axes(bounds)));
 
         let points = table.some_positions(TRIED_POINTS)?;
-        let reach = crowd.config().movement.max_step_height;
+        let mut reach = crowd.config().movement.max_step_height;
+        let mut lack = format!("within {reach} m of their height");
+        if !table.has_heights() {
+            reach = f64::MAX;
+            lack = "under them".to_owned();
+        }
         let share_missing = |factor: DVec3| {
             let misses = |point: &&DVec3| !has_floor(&*self.asset.ground, **point * factor, reach);
             points.iter().filter(misses).count() as f64 / points.len() as f64
@@ -61,7 +66,7 @@ impl<'a> RunGround<'a> {
             let fits_mirrored = share_missing(DVec3::new(1.0, 1.0, -1.0)) <= TOLERATED_MISSES;
             let mirrored = "they would with y mirrored: a table's y is a glTF file's -z";
             self.warn(format!(
-                "{:.0}% of the table's points have no floor within {reach} m of their height. They \
+                "{:.0}% of the table's points have no floor {lack}. They \
                 are at {}; {}",
                 100.0 * missing,
                 in_table_axes(table_bounds),

@@ -66,13 +66,16 @@ fn explain(keys: &[Key], values: &Table, stated: Option<&Value>) -> Vec<String> 
     keys.iter().flat_map(|key| explain_key(key, values.get(key.name), stated(key))).collect()
 }
 
-/// A shorthand has no value in effect, so it shows its first choice as an example.
+/// A shorthand or an unstated switch has no value in effect, so it shows an example.
 fn explain_key(key: &Key, value: Option<&Value>, stated: Option<&Value>) -> [String; 2] {
     let allowed = key.allowed().map_or(String::new(), |allowed| format!(" ({allowed})"));
     let line = match (stated, value) {
         (Some(stated), _) => format!("{} = {stated}", key.name),
         (None, Some(value)) => format!("# {} = {value}", key.name),
-        (None, None) => format!("## For example: {} = {:?}", key.name, key.choices[0]),
+        (None, None) => match key.choices.first() {
+            Some(choice) => format!("## For example: {} = {choice:?}", key.name),
+            None => format!("## For example: {} = true", key.name),
+        },
     };
     [comment(&format!("{}{allowed}", key.doc)), line]
 }

@@ -132,6 +132,16 @@ impl Characters {
         &mut self.pending[lane]
     }
 
+    /// The lanes that nobody saw where they are a step ago.
+    #[inline]
+    pub fn appeared(&self) -> LaneSet {
+        let mut appeared = LaneSet::NONE;
+        for lane in self.has_pending.iter() {
+            appeared.insert_if(lane, self.pending[lane].appeared);
+        }
+        appeared
+    }
+
     /// Notes a pose cut for the next step, if `is_cut`.
     #[inline]
     pub fn cut_if(&mut self, lane: usize, is_cut: bool) {

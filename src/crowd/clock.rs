@@ -33,10 +33,11 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    /// Adds a tick, and says how many steps are due.
-    pub fn admit(&mut self, seconds: f64, settings: &SimulationSettings) -> Advance {
+    /// Adds a tick, and says how many steps are due. The limit on those grows by the seconds that are
+    /// `covered` by agents' points.
+    pub fn admit(&mut self, seconds: f64, covered: f64, settings: &SimulationSettings) -> Advance {
         let step = settings.fixed_delta_seconds();
-        let limit = settings.sanitized_max_accumulated_time();
+        let limit = settings.sanitized_max_accumulated_time() + covered;
         let whole_steps = |seconds: f64| (seconds / step + SLACK).floor();
         let wanted = self.backlog + seconds;
         self.now += seconds;
@@ -67,7 +68,7 @@ impl Clock {
     /// `None` if no crowd could have got there.
     pub fn restore(record: &stored::Clock) -> Option<Self> {
         let stored::Clock { now, backlog, steps, frames: ticks } = *record;
-        let is_plausible = now.is_finite() && backlog.abs() < 2.0 && steps.max(ticks) < 1 << 62;
+        let is_plausible = now.is_finite() && backlog.abs() < 12.0 && steps.max(ticks) < 1 << 62;
         is_plausible.then_some(Self { now, backlog, steps, ticks })
     }
 

@@ -190,6 +190,8 @@ pub(crate) struct ClipAdvances {
     pub travels: Columnar<Planar, 5>,
     /// Where the step ends.
     pub moments: [Moment; LANES],
+    /// The lanes whose base clip has come to its end, and those whose montage has, until they are taken.
+    pub ended: [LaneSet; 2],
     /// Scratch: the places before they are normalised, and the laps of the lanes that looped.
     mixed: [Planar; LANES],
     laps: [i64; LANES],
@@ -221,6 +223,30 @@ impl Cursors {
         self.floors[lane] = cursor.floor;
     }
 
+    /// Those of `lanes` that play once, and will have come to an end of their clip after their `seconds`.
+    #[inline(never)]
+    pub fn ending(
+        &self,
+        lanes: LaneSet,
+        seconds: &[f64; LANES],
+        timelines: &[Timeline],
+    ) -> LaneSet {
+        let mut ending = LaneSet::NONE;
+        if self.looping == [true; LANES] {
+            return ending;
+        }
+        for lane in lanes.iter().filter(|&lane| !self.looping[lane]) {
+            let timeline = &timelines[self.clips[lane] as usize];
+            let from = self.rows[lane];
+            let to = from + self.speeds[lane] * timeline.fps * seconds[lane];
+            ending.insert_if(
+                lane,
+                (from < timeline.end && to >= timeline.end) || (from > 0.0 && to <= 0.0),
+            );
+        }
+        ending
+    }
+
     /// [`Cursor::advance`] for some `lanes`, each by its own `seconds`. Returns those that crossed a
     /// cut. Only the look-ups go lane by lane.
     #[inline(always)]
@@ -234,7 +260,7 @@ impl Cursors {
         let before = self.places;
         let mut cut = LaneSet::NONE;
         let mut lapped = LaneSet::NONE;
-        let ClipAdvances { travels, moments, mixed, laps } = advances;
+        let ClipAdvances { travels, moments, mixed, laps, .. } = advances;
         for lane in lanes.iter() {
             let mut cursor = self.get(lane);
             let timeline = &timelines[cursor.clip as usize];

@@ -1,13 +1,15 @@
 //! The crowd itself: building one, and reading what it has published.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use afterswing_kernels::{Column, Isa, LANES};
 
 use super::clock::Clock;
+use super::gaits::Gaits;
 use super::output::{Event, Frame, Publisher, Ring, Schema, SlotLayout};
 use super::planner::{Planner, Purpose, extraction};
+use super::presence::Presence;
 use super::roster::{self, Block, FullState, Roster};
 use super::runner::Runner;
 use super::simd::Simd;
@@ -49,6 +51,11 @@ pub struct Crowd {
     /// Whether any character has had a label.
     pub(super) has_labels: bool,
     pub(super) bindings: Bindings,
+    /// How agents walk, once that has been asked.
+    pub(super) gaits: OnceLock<Arc<Gaits>>,
+    pub(super) presence: Presence,
+    /// Room for the character of each agent of a call.
+    pub(super) agent_characters: Vec<CharacterId>,
     /// How often a held pose has been picked.
     pub(super) resolutions: u64,
     /// What the latest tick raised, and how many more events it and its last step dropped.
@@ -113,6 +120,9 @@ impl Crowd {
             moves: Vec::new(),
             has_labels: false,
             bindings: Bindings::default(),
+            gaits: OnceLock::new(),
+            presence: Presence::default(),
+            agent_characters: Vec::new(),
             resolutions: 0,
             events: Vec::with_capacity(max_events),
             events_dropped: 0,

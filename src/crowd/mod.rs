@@ -3,16 +3,20 @@
 //! Each module may use only those in an earlier group below.
 
 // Values that know nothing of a crowd.
+mod agent;
 mod body;
 mod clock;
 mod columnar;
 mod crossfade;
 mod cursor;
+mod gaits;
+mod ground;
 mod layers;
 mod marks;
 mod mesh_ground;
 pub(crate) mod output;
 mod place;
+mod presence;
 mod simd;
 mod spawn;
 mod stored;
@@ -21,6 +25,7 @@ mod tag_source;
 
 // What a stage is made of.
 mod characters;
+mod column_table;
 mod layout;
 mod names;
 mod planner;
@@ -44,6 +49,7 @@ mod roster;
 mod runner;
 mod snapshot;
 
+pub use agent::Agent;
 pub use calls::{
     MontagePosition, Movement, Overlay, Owner, Phase, Presentation, PresentationRequest, Property,
     Proxy, Warp,
@@ -51,12 +57,11 @@ pub use calls::{
 pub use clock::Advance;
 pub use cursor::Play;
 pub use engine::Crowd;
+pub use ground::{Ground, HeightField, Plane};
 pub use marks::ActionMark;
 pub use mesh_ground::MeshGround;
 pub use output::{Event, Flags, Frame, Schema};
 pub use simd::Simd;
 pub use spawn::{Detail, Spawn, Teleport};
-pub use stages::movement::{
-    Finish, Ground, HeightField, Move, MovementState, Plane, Source, SourceId,
-};
+pub use stages::movement::{Finish, Move, MovementState, Source, SourceId};
 pub use tag_source::{TagLookup, TagSource};

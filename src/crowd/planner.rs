@@ -6,6 +6,7 @@ use std::sync::Arc;
 use afterswing_kernels::bend::Pivot;
 use afterswing_kernels::follow_through::{Drive, Follower};
 
+use super::gaits::Gaits;
 use super::names::Names;
 use crate::rig::timeline::{Extraction, Lock};
 use crate::settings::{Config, DriverMode, RootLock, RootMotionSettings, SignalSettings};
@@ -41,6 +42,8 @@ pub(crate) struct Planner<'a> {
     /// For each joint, whether a module that has been planned so far changes it.
     pub changed: Vec<bool>,
     pub purpose: Purpose,
+    /// How agents walk, once the crowd follows any. The rig then has their loops.
+    pub gaits: Option<Arc<Gaits>>,
     pub warnings: Vec<String>,
 }
 
@@ -58,6 +61,7 @@ impl<'a> Planner<'a> {
             kept: BTreeSet::new(),
             changed: vec![false; skeleton.len()],
             purpose: Purpose::Playback,
+            gaits: None,
             read: vec![false; skeleton.len()],
             warnings: Vec::new(),
         }
@@ -183,6 +187,15 @@ pub(crate) fn pivots(skeleton: &Skeleton, turns: &BTreeMap<usize, Option<f64>>) 
     pivots
 }
 
+/// The one pivot that turns a rig's whole body.
+pub(crate) fn whole_body(rig: &Rig) -> Vec<Pivot> {
+    let skeleton = rig.skeleton();
+    // Some rigs hang the spine beside the pelvis.
+    let holds_most = |&joint: &usize| 2 * skeleton.branch(joint).len() > skeleton.len();
+    let top = skeleton.lineage(rig.pelvis()).find(holds_most).unwrap_or(rig.pelvis());
+    pivots(skeleton, &BTreeMap::from([(top, Some(1.0))]))
+}
+
 /// What the settings take out of the clips and give to the root.
 pub(crate) fn extraction(settings: &RootMotionSettings, skeleton: &Skeleton) -> Result<Extraction> {
     let joint = (!settings.bone.is_empty()).then(|| skeleton.find(&settings.bone)).transpose();
@@ -192,5 +205,5 @@ pub(crate) fn extraction(settings: &RootMotionSettings, skeleton: &Skeleton) -> 
         RootLock::FirstFrame => Lock::FirstFrame,
     };
     let joint = joint.map_err(Error::in_setting("root_motion", "bone"))?;
-    Ok(Extraction { joint, height: settings.extract_height, lock })
+    Ok(Extraction { joint, height: settings.extract_height, lock, is_off: false })
 }

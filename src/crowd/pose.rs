@@ -6,8 +6,9 @@
 
 use afterswing_kernels::memory::{Lookahead, is_cached};
 use afterswing_kernels::model_rows::{Play, RowPoint};
+use afterswing_kernels::shift::Shift;
 use afterswing_kernels::tiles::{PairJoints, Tile, Transpose, transform_mut};
-use afterswing_kernels::{Column, LANES, LaneSet, TransformColumn};
+use afterswing_kernels::{Column, LANES, LaneSet, TransformColumn, Vec3Column};
 
 use super::planner::Planner;
 use super::stage::Step;
@@ -50,7 +51,7 @@ impl JointLists {
 }
 
 /// Those of `count` joints that are `picked`.
-fn list(count: usize, picked: impl Fn(usize) -> bool) -> Vec<PairJoints> {
+pub(crate) fn list(count: usize, picked: impl Fn(usize) -> bool) -> Vec<PairJoints> {
     let pairs = (0..count.div_ceil(2)).map(|pair| PairJoints {
         pair: pair as u16,
         has: [2 * pair, 2 * pair + 1].map(|joint| joint < count && picked(joint)),
@@ -163,6 +164,50 @@ impl Pose {
         self.read_all(step, ahead);
         self.is_all_changed = true;
         &mut self.columns
+    }
+
+    /// Fills the columns of `some` joints, which no stage may have changed unless it changed all.
+    pub fn read_some(
+        &mut self,
+        step: &Step,
+        ahead: &Lookahead,
+        some: &[PairJoints],
+    ) -> &[TransformColumn] {
+        if self.held == Held::None {
+            self.fill_tiles(step, ahead);
+        }
+        if self.held != Held::All {
+            Transpose { joints: some, tiles: &mut self.tiles, columns: &mut self.columns }
+                .to_columns(step.isa);
+        }
+        &self.columns
+    }
+
+    /// Makes a change to those joints' columns part of the source pose.
+    pub fn write_some(&mut self, step: &Step, some: &[PairJoints]) {
+        if !self.is_all_changed {
+            Transpose { joints: some, tiles: &mut self.tiles, columns: &mut self.columns }
+                .to_tiles(step.isa);
+        }
+    }
+
+    /// Moves the source pose in some `lanes`, with the columns of `some` joints that have been read.
+    pub fn shift(
+        &mut self,
+        step: &Step,
+        ahead: &Lookahead,
+        shift: &Vec3Column,
+        lanes: LaneSet,
+        some: &[PairJoints],
+    ) {
+        self.tiles_with(step, lanes, ahead);
+        let held = match self.held {
+            Held::None => &[][..],
+            Held::Used => &self.joints.used,
+            Held::All => &self.joints.all,
+        };
+        let Self { tiles, columns, .. } = self;
+        Shift { shift, lanes, tiles, held: [held, some], columns }.run(step.isa);
     }
 
     /// Gives a lane its source pose back.

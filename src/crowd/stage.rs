@@ -9,6 +9,7 @@ use afterswing_kernels::{Column, Isa, LaneSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::ground::Ground;
 use super::layout::{Columns, Layout};
 use super::output::RowWriter;
 use super::planner::Planner;
@@ -146,6 +147,7 @@ pub(crate) struct Step<'a> {
     /// The rig's rows in model space, if the crowd plays them.
     pub model_rows: Option<&'a ModelRows>,
     pub config: &'a Config,
+    pub ground: Option<&'a dyn Ground>,
     pub isa: Isa,
     pub detail: Detail,
     pub number: u64,

@@ -8,7 +8,8 @@ use super::stage_list::stages;
 stages! {
     /// The order of a step. Each line names what its stage reads and writes of the others'.
     fn run(characters: &mut Characters, raised: &mut Vec<Event>) -> LaneFlags {
-        let motion = input: movement::MoveRoots(characters);
+        let agents = follow: follow::FollowPoints(characters);
+        let motion = input: movement::MoveRoots(characters, agents, raised);
         let holding = items: held::HoldItems(characters);
         let mut flags = pending: pending::TakePending(characters, &motion);
         let sampled = sample: sample::SampleClips(characters, &motion, &holding);
@@ -22,9 +23,10 @@ stages! {
         let weights = responses: responses::Respond(characters, &motion, &holding, &signals, &phases, &flags) at full;
         let () = events: events::EmitEvents(characters, &signals, &phases, &flags, raised) at full;
 
-        /// These two come after the analysis, so that looking around or strafing is not an action.
+        /// These come after the analysis, so that looking around, strafing or a stair is not an action.
         let () = view_pitch: pitch::PitchSpine(&holding, pose);
         let () = warp: warp::WarpPose(characters, &motion, pose);
+        let () = feet: feet::PlantFeet(characters, &motion, pose, &flags, raised);
 
         let source = source: source::KeepSource(pose.read()) at full;
         let () = springs: springs::SwingSprings(motion.root, weights, source, pose.change(), &mut flags) at full;

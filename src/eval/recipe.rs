@@ -8,7 +8,7 @@ use toml::Table;
 
 use super::EvalOptions;
 use crate::settings::{
-    Channel, Config, Draft, FollowThroughSettings, OutputSettings, RegionSettings,
+    Channel, Config, Draft, FeetSettings, FollowThroughSettings, OutputSettings, RegionSettings,
     ResponseSettings, Route, Usage,
 };
 use crate::{Crowd, Result, Rig, Skeleton, scene};
@@ -74,6 +74,7 @@ impl Recipe {
             .response
             .retain(|rule| rule.clips.is_empty() && !self.springs.contains(&rule.module));
         let remarks = config.fit_to(rig)?;
+        config.feet = FeetSettings::default();
         config.output = OutputSettings {
             channels: vec![Channel::Energy, Channel::Stage],
             events_per_character: (7 * (config.region.len() + 1)).min(1000) as f64,

@@ -118,7 +118,6 @@ impl Clip {
         })
     }
 
-    #[cfg(feature = "import")]
     pub(crate) fn measured_from(self, origin: DVec3) -> Self {
         Self { origin, ..self }
     }

@@ -6,7 +6,9 @@ pub(crate) mod body;
 mod clip;
 mod cuts;
 pub(crate) mod facing;
+pub(crate) mod gait;
 mod heading;
+pub(crate) mod legs;
 pub(crate) mod model_rows;
 mod prepared;
 mod rows;
@@ -23,6 +25,7 @@ mod world;
 pub use clip::Clip;
 #[cfg(feature = "import")]
 pub(crate) use clip::{Curves, TakeFacts};
+pub(crate) use prepared::LoopSource;
 pub use prepared::Rig;
 #[cfg(feature = "import")]
 pub(crate) use skeleton::HUMAN_SPAN;

@@ -28,14 +28,28 @@ struct Prepared {
     clips: Arc<[Clip]>,
     extraction: Extraction,
     facing: Facing,
+    /// One for each clip, and then one for each of `loops`.
     timelines: Vec<Timeline>,
     tracks: Tracks,
+    loops: Vec<LoopSource>,
     /// Baked when the first crowd asks for them.
     model_rows: OnceLock<Option<ModelRows>>,
     warnings: Vec<String>,
     fingerprint: OnceLock<u64>,
     /// For each clip, the rows a frame that version 1 gave it, once they are asked for.
     version_1_rows: Vec<OnceLock<Option<usize>>>,
+}
+
+/// The part of a clip that a loop was made from. Callers know the loop only as that.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LoopSource {
+    pub clip: usize,
+    /// Where the part starts in the clip, and how long it is, in seconds.
+    pub start: f64,
+    pub seconds: f64,
+    /// The share of the part at which the loop starts, and by how much of it a lap goes on: 1, 0 or -1.
+    pub phase: f64,
+    pub direction: f64,
 }
 
 impl Rig {
@@ -59,7 +73,7 @@ impl Rig {
                 "clip {name:?} has {found} joints, and the skeleton {joints}"
             );
         }
-        Self::prepare(skeleton, clips.into(), Extraction::default())
+        Self::prepare(skeleton, clips.into(), Extraction::default(), &[])
     }
 
     /// The same clips, with another part of their motion given to the root.
@@ -67,19 +81,34 @@ impl Rig {
         if extraction == self.0.extraction {
             return Ok(self.clone());
         }
-        Self::prepare(self.skeleton().clone(), self.0.clips.clone(), extraction)
+        Self::prepare(self.skeleton().clone(), self.0.clips.clone(), extraction, &[])
     }
 
-    fn prepare(skeleton: Skeleton, clips: Arc<[Clip]>, extraction: Extraction) -> Result<Self> {
+    /// The same clips, followed by `loops` that stay on the spot. Only a crowd's own cursors reach those.
+    pub(crate) fn with_loops(&self, loops: &[(Clip, LoopSource)]) -> Result<Self> {
+        Self::prepare(self.skeleton().clone(), self.0.clips.clone(), self.0.extraction, loops)
+    }
+
+    fn prepare(
+        skeleton: Skeleton,
+        clips: Arc<[Clip]>,
+        extraction: Extraction,
+        loops: &[(Clip, LoopSource)],
+    ) -> Result<Self> {
         let facing = &followed(&skeleton, extraction);
         let sampler =
             Sampler { skeleton: &skeleton, facing, extraction, rule: HeadingRule::Steady };
         let mut warnings = Vec::new();
+        let on_the_spot =
+            Sampler { extraction: Extraction { is_off: true, ..extraction }, ..sampler };
         let sampled = clips.iter().map(|clip| sampler.sample(clip, &mut warnings));
-        let sampled = sampled.map(|it| it.map(|(rows, timeline)| (rows.clip, timeline)));
+        let looped = loops.iter().map(|(clip, _)| on_the_spot.sample(clip, &mut Vec::new()));
+        let sampled =
+            sampled.chain(looped).map(|it| it.map(|(rows, timeline)| (rows.clip, timeline)));
         let (rows, timelines): (Vec<_>, Vec<_>) = sampled.collect::<Result<_>>()?;
         let tracks = Tracks::of(&skeleton, &rows, &timelines);
-        Ok(Self::assemble(skeleton, clips, extraction, timelines, tracks, warnings))
+        let loops = loops.iter().map(|&(_, source)| source).collect();
+        Ok(Self::assemble(skeleton, clips, extraction, timelines, tracks, loops, warnings))
     }
 
     pub(super) fn assemble(
@@ -88,6 +117,7 @@ impl Rig {
         extraction: Extraction,
         timelines: Vec<Timeline>,
         tracks: Tracks,
+        loops: Vec<LoopSource>,
         warnings: Vec<String>,
     ) -> Self {
         Self(Arc::new(Prepared {
@@ -100,6 +130,7 @@ impl Rig {
             extraction,
             timelines,
             tracks,
+            loops,
             warnings,
         }))
     }
@@ -147,7 +178,7 @@ impl Rig {
     /// The same by version 1's rule, in whose rows its stored cursors count. That judged a body's
     /// size by its rest pose, and had its own rule for the heading.
     pub(crate) fn version_1_rows_per_frame(&self, clip: usize) -> Option<usize> {
-        *self.0.version_1_rows[clip].get_or_init(|| {
+        *self.0.version_1_rows.get(clip)?.get_or_init(|| {
             let skeleton = &self.skeleton().without_stance();
             let extraction = self.0.extraction;
             let facing = &followed(skeleton, extraction);
@@ -170,6 +201,16 @@ impl Rig {
         let earlier = (frame + clip::FRAME_SLACK) as usize;
         let holds = !source.has_curves() && timeline.is_cut(earlier + 1);
         source.sample(if holds { earlier as f64 } else { frame }, pose);
+    }
+
+    /// The clip, and the seconds into it, that a row of a clip or of a loop shows.
+    pub(crate) fn source_time(&self, clip: usize, row: f64) -> (usize, f64) {
+        let timeline = &self.timelines()[clip];
+        let Some(index) = clip.checked_sub(self.clips().len()) else {
+            return (clip, row / timeline.fps);
+        };
+        let LoopSource { clip, start, seconds, phase, direction } = self.0.loops[index];
+        (clip, start + seconds * (phase + direction * row / timeline.end).rem_euclid(1.0))
     }
 
     pub(crate) fn check_clip(&self, clip: usize) -> Result<()> {

@@ -166,7 +166,6 @@ impl Skeleton {
     }
 
     /// `top` and all that descends from it, in order.
-    #[cfg(feature = "import")]
     pub(crate) fn branch(&self, top: usize) -> Vec<usize> {
         let mut branch = vec![top];
         for (index, joint) in self.joints.iter().enumerate().skip(top + 1) {

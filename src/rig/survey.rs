@@ -42,7 +42,16 @@ impl Rig {
     pub(crate) fn of_surveyed(skeleton: Skeleton, clips: impl Iterator<Item = Playable>) -> Self {
         let (clips, timelines): (Vec<_>, Vec<_>) = clips.map(|it| (it.clip, it.timeline)).unzip();
         let tracks = Tracks::of(&skeleton, &clips, &timelines);
-        Self::assemble(skeleton, clips.into(), Extraction::default(), timelines, tracks, Vec::new())
+        let extraction = Extraction::default();
+        Self::assemble(
+            skeleton,
+            clips.into(),
+            extraction,
+            timelines,
+            tracks,
+            Vec::new(),
+            Vec::new(),
+        )
     }
 }
 

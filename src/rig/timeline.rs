@@ -64,6 +64,8 @@ pub(crate) struct Extraction {
     pub joint: Option<usize>,
     pub height: bool,
     pub lock: Lock,
+    /// Whether the root takes nothing at all, from a loop that was made to stay on the spot.
+    pub is_off: bool,
 }
 
 /// Where that joint stays in model space.
@@ -94,6 +96,9 @@ impl Timeline {
         let joints = skeleton.len();
         let positions = &world.positions;
         let extracted = |(at, heading): (DVec3, f64)| {
+            if extraction.is_off {
+                return Planar::IDENTITY;
+            }
             Planar::new(at.x, at.z, heading).at_height(if extraction.height { at.y } else { 0.0 })
         };
         let mut authored = Vec::from_iter(world.path.iter().copied().map(extracted));

@@ -16,6 +16,7 @@ mod authored;
 mod curve;
 mod draft;
 mod eval;
+mod feet;
 mod follow_through;
 mod guess;
 mod held;
@@ -31,6 +32,7 @@ pub(crate) mod schema;
 mod signals;
 mod simulation;
 mod spring;
+mod trajectories;
 #[cfg(feature = "import")]
 mod unused;
 mod warp;
@@ -42,6 +44,7 @@ pub use authored::{AuthoredTimingSettings, Marker};
 pub use curve::Curve;
 pub(crate) use draft::Draft;
 pub use eval::{EvalSettings, Floor};
+pub use feet::{FeetSettings, LegSettings};
 pub use follow_through::{
     BufferSpace, CompositionMode, DriverMode, FollowThroughSettings, HistorySource, SafetyMode,
     SingleSegmentMode,
@@ -50,9 +53,7 @@ pub use held::{
     HeldPoseEntry, HeldPoseRule, ItemSettings, OverlayMode, OverlaySettings, PresentationSettings,
     PropertyKind, PropertySettings, TagSettings, WeightedBone,
 };
-pub use movement::{
-    MontageSettings, MovementSettings, RootLock, RootMotionSettings, Section, TrajectorySettings,
-};
+pub use movement::{MontageSettings, MovementSettings, RootLock, RootMotionSettings, Section};
 pub use output::{Channel, OutputSettings};
 pub use phase::{ActivationScope, InputSource, PhaseSettings, Sensitivity, Stage, TimeBasis};
 pub use presets::{BodyPart, Preset};
@@ -61,6 +62,7 @@ pub use response::{ResponseMode, ResponseSettings, Route};
 pub use signals::{DirectionMode, SignalSettings};
 pub use simulation::{DiscontinuityMetrics, SimulationSettings};
 pub use spring::{ColliderSettings, Shape, SpringSettings};
+pub use trajectories::{AgentTypeSettings, TrajectorySettings};
 #[cfg(feature = "import")]
 pub(crate) use unused::Usage;
 pub use warp::WarpSettings;
@@ -92,8 +94,10 @@ settings! {
         movement: MovementSettings = MovementSettings::default();
         /// How a pose is turned so that its clip's travel lines up with the root's.
         warp: WarpSettings = WarpSettings::default();
-        /// How the points of a trajectory table become walking characters.
+        /// How the points of a trajectory table, or of a live simulator, become walking characters.
         trajectories: TrajectorySettings = TrajectorySettings::default();
+        /// How planted feet are kept still, and on the ground.
+        feet: FeetSettings = FeetSettings::default();
         /// The tags that characters can have.
         tags: TagSettings = TagSettings::default();
         /// Where held poses show, and how view pitch bends the spine.
@@ -182,6 +186,7 @@ impl Config {
         self.phase.check()?;
         self.warp.check()?;
         check_unique("property", self.property.iter().map(|it| it.name.as_str()))?;
+        check_unique("trajectories.types", self.trajectories.types.iter().map(|it| &*it.name))?;
         check_unique("item", self.item.iter().map(|it| it.name.as_str()))?;
         check_unique("montage", self.montage.iter().map(MontageSettings::label))?;
         check_each("montage", &self.montage, |montage, table| {

@@ -1,4 +1,4 @@
-//! `[root_motion]`, `[movement]`, `[[montage]]` and `[trajectories]`: what moves a root.
+//! `[root_motion]`, `[movement]` and `[[montage]]`: what moves a root.
 
 use super::schema::{LARGE, choices, settings};
 use crate::Result;
@@ -109,20 +109,5 @@ impl MontageSettings {
 
     pub(crate) fn find_section(&self, name: &str) -> Result<usize> {
         find_name("section", name, self.sections.iter().map(|section| section.name.as_str()))
-    }
-}
-
-settings! {
-    /// How the points of a trajectory table become walking characters.
-    pub struct TrajectorySettings {
-        /// The clips that an agent chooses from by its speed. Empty means those named idle, walk
-        /// and run, or else all.
-        clips: Vec<String> = Vec::new();
-        /// Seconds of crossfade when an agent changes clip.
-        fade: f64 = 0.25, 0.0..=10.0;
-        /// The speed below which an agent stands and keeps its heading, in m/s.
-        standing_speed: f64 = 0.15, 0.0..=100.0;
-        /// How fast an agent's heading follows its travel, per second. 0 means no smoothing.
-        heading_smoothing_rate: f64 = 8.0, 0.0..=LARGE;
     }
 }

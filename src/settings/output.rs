@@ -41,5 +41,8 @@ settings! {
         /// The most events that a frame holds, per character of capacity. Further events are
         /// counted as dropped.
         events_per_character: f64 = 4.0, 0.0..=1000.0;
+        /// Whether a clip that plays once raises `Clip.End`, and a montage that runs out `Montage.End`.
+        /// Unless it is stated, they do in a crowd that plants feet or has followed agents.
+        end_events: Option<bool> = None;
     }
 }

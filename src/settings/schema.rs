@@ -42,6 +42,7 @@ pub(crate) trait Setting {
 }
 
 impl Setting for bool {}
+impl Setting for Option<bool> {}
 impl Setting for i32 {}
 impl Setting for u32 {}
 impl Setting for f64 {}

@@ -36,6 +36,12 @@ impl WarpSettings {
         Self { root_bone: root_bone.into(), ..Self::default() }
     }
 
+    /// The share of the way to its target that the yaw covers in one step, at so many steps a second.
+    pub(crate) fn share(&self, rate: f64) -> f64 {
+        let speed = self.rotation_interp_speed;
+        if speed == 0.0 { 1.0 } else { (speed / rate).min(1.0) }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let too_many =
             |count: usize, limit: usize| format!("{count} are past the limit of {limit}");

@@ -1,7 +1,6 @@
 //! A crowd simulator's moving points, and the characters that walk along them.
 
 mod container;
-mod gait;
 mod plausibility;
 mod player;
 mod sqlite;
@@ -167,6 +166,12 @@ impl Trajectories {
             Some(*present)
         });
         present.max().unwrap_or(0) as usize
+    }
+
+    /// Whether the table says how high its agents are. If not, a ground does.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_heights(&self) -> bool {
+        self.store.has_heights
     }
 
     /// About `count` of the table's points, evenly spread, in world space. There is at least one.

@@ -133,6 +133,8 @@ pub(super) struct Store {
     pub tracks: Vec<Track>,
     /// How many rows were left out for being the same as another.
     pub repeats: u64,
+    /// Whether any point has a height other than 0.
+    pub has_heights: bool,
 }
 
 impl Store {
@@ -235,6 +237,7 @@ fn write_tracks(
     let mut tracks = Vec::<Track>::new();
     let mut names = names.into_iter();
     let mut repeats = 0;
+    let mut has_heights = false;
     let mut first = Point::zeroed();
     let mut last = Point::zeroed();
     for point in points {
@@ -256,6 +259,7 @@ fn write_tracks(
             continue;
         }
         let track = tracks.last_mut().expect("one was added");
+        has_heights |= point.position.y != 0.0;
         let way = point.position - first.position;
         (track.points.end, track.end, last) = (written + 1, point.time, point);
         track.first_way =
@@ -266,5 +270,5 @@ fn write_tracks(
     tracks.sort_by(|a, b| a.start.total_cmp(&b.start).then(a.id.cmp(&b.id)));
     let end = tracks.iter().map(|track| track.end).fold(f64::MIN, f64::max);
     require!(end - tracks[0].start <= 1e9, "it lasts for more than 1e9 s; {TIME_UNIT_ADVICE}");
-    Ok(Store { file, tracks, repeats })
+    Ok(Store { file, tracks, repeats, has_heights })
 }

@@ -40,11 +40,13 @@ fn a_ground_that_is_not_under_the_table_gets_a_warning() {
     assert!(!fitting.contains("warning"), "{fitting}");
     let in_mm = square([0.0, 0.0, -4000.0], 4000.0);
     assert!(!following(&in_mm, "--ground-unit mm").contains("warning"));
+    // A table with no heights takes those of any floor.
+    assert!(!following(&square([0.0, -3.0, -4.0], 4.0), "").contains("warning"));
     for (triangles, words) in [
         (in_mm, "4000 m across"),
         (square([0.0; 3], 4.0), "with y mirrored"),
         (square([0.0, 0.0, -2.5], 2.5), "33% of the table's points"),
-        (square([0.0, -3.0, -4.0], 4.0), "100% of the table's points"),
+        (square([9.0, 0.0, -4.0], 4.0), "100% of the table's points"),
     ] {
         let said = following(&triangles, "");
         assert!(said.contains("warning: hall.gltf") && said.contains(words), "{said}");

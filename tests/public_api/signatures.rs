@@ -283,3 +283,16 @@ const _: fn(WriterState) -> &'static str = WriterState::name;
 
 const _: fn(&Clip) -> bool = Clip::is_placeholder;
 const _: fn(&Trajectories) -> &[String] = Trajectories::warnings;
+
+const _: fn(&mut Crowd, &[Agent], f64) -> Result<()> = Crowd::follow;
+const _: fn(&Crowd, u64) -> Option<CharacterId> = Crowd::agent;
+const _: fn(&Crowd) -> Result<&[String]> = Crowd::gait_notes;
+const _: fn(&Crowd) -> Result<&[String]> = Crowd::gait_warnings;
+const _: fn(&TrajectoryPlayer) -> &[String] = TrajectoryPlayer::warnings;
+const _: fn(u64, [f64; 3]) -> Agent = Agent::at;
+const _: fn(Agent) -> Agent = Agent::on_ground;
+const _: fn(Agent, f64) -> Agent = Agent::heading;
+const _: fn(Agent, [f64; 3]) -> Agent = Agent::velocity;
+const _: fn(Agent, f32) -> Agent = Agent::scale;
+const _: fn(Agent, usize) -> Agent = Agent::of_type;
+const _: fn(Agent, u64) -> Agent = Agent::seed;

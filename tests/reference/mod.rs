@@ -14,6 +14,7 @@ mod chain;
 mod clips;
 mod continuity;
 mod crossfade;
+pub mod feet;
 mod held_pose;
 mod overlay;
 mod performer;

@@ -30,7 +30,7 @@ fn a_missing_section_restarts_its_own_stage_and_no_other() {
     let config = scene::standard_config();
     let mut crowd = running_crowd(&config);
     let mut snapshot = crowd.snapshot();
-    let section_count = start_of("input", &snapshot) - 1;
+    let section_count = start_of("follow", &snapshot) - 1;
     snapshot[section_count] -= 1;
     snapshot.drain(start_of("follow_through", &snapshot)..start_of("quarantine", &snapshot));
 

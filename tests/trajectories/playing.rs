@@ -99,7 +99,14 @@ fn the_clip_follows_the_speed_and_the_heading_holds_while_an_agent_stands() {
     };
     assert_eq!(clips(""), [1, 0, 1, 2]);
     assert_eq!(clips("clips = ['run', 'wave']"), [2, 7, 2]);
-    assert_eq!(clips("standing_speed = 1.3"), [0, 2]);
+    // Under its standing speed an agent keeps its heading, and still steps.
+    assert_eq!(clips("standing_speed = 1.3"), [1, 0, 1, 2]);
+    let bend = || agent(3.0, "x,y", |time| format!("{},{}", libm::sin(time), libm::cos(time)));
+    let turned = |changes: &str| {
+        let headings = play(bend(), changes, heading);
+        (headings[179] - headings[0]).abs()
+    };
+    assert!(turned("standing_speed = 1.3") < 1e-3 && turned("") > 120.0);
 
     let headings = play(errand(), "", heading);
     headings[..240].iter().for_each(|&heading| assert_near(heading, 90.0, 2.0));

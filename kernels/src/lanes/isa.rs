@@ -85,6 +85,20 @@ macro_rules! dispatch_in_parts {
 }
 pub(crate) use dispatch_in_parts;
 
+/// The same with one copy of `$body` in a loop, for a kernel so long that more would slow the build.
+macro_rules! dispatch_in_loop {
+    ($isa:expr, |$simd:ident| $body:expr) => {
+        $crate::lanes::dispatch!($isa, |whole| {
+            let mut result = Default::default();
+            for $simd in $crate::lanes::Whole::parts(whole) {
+                $crate::lanes::Merge::merge(&mut result, $body, $crate::lanes::Simd::lanes($simd));
+            }
+            result
+        })
+    };
+}
+pub(crate) use dispatch_in_loop;
+
 /// A kernel's result, which can be put together from those for parts of the lanes.
 pub(crate) trait Merge: Default {
     /// Takes what `part` says about `lanes`, of which nothing has been said yet.

@@ -12,7 +12,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Sub};
 pub use column::{Column, LaneSet, Quad};
 pub(crate) use floats::{F32, Mask, NEGLIGIBLE, Operand, Select};
 pub use isa::Isa;
-pub(crate) use isa::{Backend, Merge, dispatch, dispatch_in_parts, in_parts};
+pub(crate) use isa::{Backend, Merge, dispatch, dispatch_in_loop, dispatch_in_parts, in_parts};
 
 /// Characters in a block.
 pub const LANES: usize = 16;
@@ -92,6 +92,9 @@ pub(crate) trait Whole: Simd {
     /// Runs `work` on all lanes, a register at a time. Code with many values alive would spill them
     /// at full width. It is no loop, so that each copy of `work` has its offsets as constants.
     fn for_each_part(self, work: impl FnMut(Self::Part));
+
+    /// The same parts, for a loop.
+    fn parts(self) -> impl Iterator<Item = Self::Part>;
 
     /// Runs `work` with this instruction set enabled. It reaches only what is inlined into it.
     fn enable<R>(self, work: impl FnOnce() -> R) -> R;

@@ -137,6 +137,11 @@ impl Whole for Portable {
     type Part = Quarter;
 
     #[inline(always)]
+    fn parts(self) -> impl Iterator<Item = Self::Part> {
+        (0..4).map(|index| Quarter { index })
+    }
+
+    #[inline(always)]
     fn for_each_part(self, mut work: impl FnMut(Quarter)) {
         work(Quarter { index: 0 });
         work(Quarter { index: 1 });

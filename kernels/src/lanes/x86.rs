@@ -190,6 +190,11 @@ impl Whole for Avx512 {
     const HOLDS_A_TILE: bool = true;
 
     #[inline(always)]
+    fn parts(self) -> impl Iterator<Item = Self::Part> {
+        std::iter::once(self)
+    }
+
+    #[inline(always)]
     fn for_each_part(self, mut work: impl FnMut(Self)) {
         work(self);
     }
@@ -239,6 +244,11 @@ impl Whole for Avx2 {
     common_operations!();
 
     type Part = Half;
+
+    #[inline(always)]
+    fn parts(self) -> impl Iterator<Item = Self::Part> {
+        (0..2).map(move |index| Half { simd: self, index })
+    }
 
     #[inline(always)]
     fn for_each_part(self, mut work: impl FnMut(Half)) {

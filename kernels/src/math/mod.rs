@@ -2,6 +2,7 @@
 //!
 //! Each type has a stored form, made of columns, and a form in registers that has the operators.
 
+mod level;
 mod quads;
 mod quat;
 mod span;
@@ -9,6 +10,8 @@ mod transform;
 pub(crate) mod trig;
 mod vec3;
 
+pub(crate) use level::Level;
+pub use level::LevelColumn;
 pub(crate) use quads::Quads;
 pub use quat::QuatColumn;
 pub(crate) use quat::{Basis, BasisColumn, Quat};

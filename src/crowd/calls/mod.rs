@@ -3,6 +3,8 @@
 mod analysis;
 #[cfg(feature = "import")]
 mod chain_stats;
+mod following;
+mod gaits;
 mod items;
 #[cfg(feature = "cli")]
 mod measuring;

@@ -38,7 +38,7 @@ impl Crowd {
     pub fn playing(&self, id: CharacterId) -> Result<(usize, f64)> {
         let (block, lane) = self.roster.get(id)?;
         let cursor = block.characters.cursors.get(lane);
-        Ok((cursor.clip as usize, cursor.time(&self.rig)))
+        Ok(self.rig.source_time(cursor.clip as usize, cursor.row))
     }
 
     /// Changes the pace of the clip that is playing. 1 is the clip's own.

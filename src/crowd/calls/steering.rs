@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use crate::crowd::engine::Crowd;
+use crate::crowd::ground::Ground;
 use crate::crowd::place::checked_velocity;
-use crate::crowd::stages::movement::{Ground, Source, SourceId, check_translation_scale};
+use crate::crowd::stages::movement::{Source, SourceId, check_translation_scale};
 use crate::error::require;
 use crate::math::Planar;
 use crate::{CharacterId, Result};

@@ -73,8 +73,10 @@ impl Crowd {
     ) -> Result<Advance> {
         require!((0.0..=1e9).contains(&seconds), "a frame of {seconds} s is outside 0 to 1e9");
         let settings = &self.config.simulation;
-        let is_gap = settings.should_reset_for_pose_source_gap(0.0, seconds);
-        let advance = self.clock.admit(seconds, settings);
+        // Agents' points cover the time until they arrive, however long a tick that makes.
+        let covered = (self.presence.arrival - self.clock.now).clamp(0.0, seconds);
+        let is_gap = settings.should_reset_for_pose_source_gap(covered, seconds);
+        let advance = self.clock.admit(seconds, covered, settings);
         self.begin_tick();
         for substep in 0..advance.steps {
             let (number, time) = self.clock.take_step(&self.config.simulation);
@@ -112,7 +114,8 @@ impl Crowd {
         let movement = &self.stages.input;
         let awake = &mut self.roster.tiers[..Detail::Asleep as usize];
         for block in awake.iter_mut().flat_map(|tier| &mut tier.blocks) {
-            movement.move_ahead(&mut block.characters, &mut block.tables.input, time);
+            let led = block.tables.follow.followers.lanes();
+            movement.move_ahead(&mut block.characters, &mut block.tables.input, led, time);
         }
         self.moves.clear();
         for (_, seat) in self.roster.seats() {
@@ -155,6 +158,7 @@ impl Crowd {
                 None
             },
             config: &self.config,
+            ground: self.stages.input.plan.ground.as_deref(),
             isa: self.simd.1,
             detail: Detail::Full,
             number,

@@ -7,6 +7,7 @@ use crate::crowd::layout::Columns;
 use crate::crowd::place::checked_velocity;
 use crate::crowd::runner::Runner;
 use crate::crowd::stage::Stage;
+use crate::crowd::stages::follow::steer_limits;
 use crate::crowd::stages::warp::{WarpControls, WarpPlan, is_enabled};
 use crate::error::require;
 use crate::math::narrow_vector;
@@ -36,12 +37,18 @@ impl Crowd {
         config.validate()?;
         let stage = &mut self.stages.warp;
         stage.plan = WarpPlan::new(self.rig.skeleton(), &config)?;
+        if let Some(plan) = &mut self.stages.follow.plan {
+            plan.steer = steer_limits(&config, plan.steer.size);
+        }
         self.config = Arc::new(config);
         if stage.plan.is_none() {
             for block in self.roster.blocks_mut() {
                 stage.slot.of_mut(&mut block.common).fill(Default::default());
                 for (_, controls) in block.tables.warp.iter_mut() {
                     controls.enabled = None;
+                }
+                for (_, follower) in block.tables.follow.followers.iter_mut() {
+                    follower.warps = None;
                 }
             }
         }
@@ -59,6 +66,10 @@ impl Crowd {
     /// If the id is stale, or there is no warp.
     pub fn set_warp_enabled(&mut self, id: CharacterId, enabled: bool) -> Result<()> {
         self.warp_controls(id)?.enabled = Some(enabled);
+        let (block, lane, _) = self.touch(id)?;
+        if let Some(follower) = block.tables.follow.followers.get_mut(lane) {
+            follower.warps = Some(enabled);
+        }
         Ok(())
     }
 

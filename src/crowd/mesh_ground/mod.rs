@@ -9,7 +9,7 @@ use std::fmt;
 
 use glam::{DVec2, DVec3};
 
-use super::stages::movement::Ground;
+use super::ground::Ground;
 use crate::error::require;
 use crate::{Error, Result, memory};
 use face::{Face, TOLERANCE};

@@ -1,8 +1,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::CharacterId;
+use crate::settings::Config;
 
-/// A signal, or a region's entry into a stage. Its memory is the 40-byte record of a feed.
+/// A signal, a region's entry into a stage, a clip's end or a footstep. Its memory is the 40-byte record of a feed.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 #[non_exhaustive]
@@ -44,11 +45,13 @@ pub(crate) enum EventKind {
     Overshoot = 16,
     Recoil = 17,
     Settle = 18,
-    /// The first of the caller's own signals. The others follow it.
+    /// The first of the caller's own signals. The others follow it, and then the ends and the footsteps.
     FirstCustom = 19,
 }
 
 impl EventKind {
+    /// The names of a clip's end and of a montage's.
+    pub const ENDS: [&str; 2] = ["Clip.End", "Montage.End"];
     /// The whole character's signals, in their kernel's order.
     pub const OF_ACTOR: [Self; 7] = [
         Self::JumpStart,
@@ -77,6 +80,16 @@ impl EventKind {
         Self::Recoil,
         Self::Settle,
     ];
+
+    /// The number of a clip's end, which that of a montage's follows.
+    pub fn first_end(config: &Config) -> u32 {
+        Self::custom(config.signals.custom_signal_names.len())
+    }
+
+    /// The number of the first leg's footstep, which the other legs' follow.
+    pub fn first_footstep(config: &Config) -> u32 {
+        Self::first_end(config) + Self::ENDS.len() as u32
+    }
 
     /// The number of the custom signal with that index.
     pub fn custom(index: usize) -> u32 {

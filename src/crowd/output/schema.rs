@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::event::EventKind;
 use crate::settings::{Channel, Config};
 use crate::{Error, Result, Skeleton};
 
@@ -70,12 +71,17 @@ impl Schema {
             let mut ancestors = skeleton.lineage(joint).skip(1);
             ancestors.find_map(|up| joints.binary_search(&up).ok()).map_or(-1, |at| at as i32)
         };
+        let mut event_kinds = config.signals.event_kinds();
+        event_kinds.extend(EventKind::ENDS.map(str::to_owned));
+        for leg in config.feet.legs_of(skeleton)? {
+            event_kinds.push(format!("Footstep.{}", skeleton.joints()[leg.ankle].name));
+        }
         Ok(Self {
             joints: joints.iter().map(|&joint| skeleton.joints()[joint].name.clone()).collect(),
             parents: joints.iter().map(parent).collect(),
             regions: config.region.iter().map(|region| region.label().to_owned()).collect(),
             properties: config.property.iter().map(|it| it.name.clone()).collect(),
-            event_kinds: config.signals.event_kinds(),
+            event_kinds,
             fixed_rate_hz: config.simulation.fixed_rate_hz,
             every_nth_step: config.output.every_nth_step,
             characters: capacity,

@@ -52,6 +52,9 @@ impl Crowd {
             snapshot
         };
         let clock = Clock::restore(&contents.clock).ok_or_else(disagreement)?;
+        if sections.iter().any(|section| section.name == "follow" && !section.records.is_empty()) {
+            self.learn_gaits().map_err(|error| error.to_string())?;
+        }
         let mut roster = self.open_roster(&contents).ok_or_else(disagreement)?;
         let slots = self.stages.slots();
         let mut values = slots.map(|_| None);
@@ -69,6 +72,7 @@ impl Crowd {
         }
         self.restore_output(&contents, rows_used);
         self.restore_holders();
+        self.recall_agents();
         // Stamping one that has no new sample changes nothing.
         self.unstamped = self.ids().collect();
         self.has_labels = contents.characters.iter().any(|character| character.label.is_some());

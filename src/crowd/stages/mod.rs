@@ -8,6 +8,8 @@
 pub(super) mod chains;
 pub(super) mod continuity;
 pub(super) mod events;
+pub(super) mod feet;
+pub(super) mod follow;
 mod grafts;
 pub(super) mod held;
 mod local_pose;

@@ -8,21 +8,24 @@ use afterswing_kernels::follow_through::Change;
 use afterswing_kernels::warp::{WarpAngle, WarpInput, WarpLimits, Yaw};
 use serde::{Deserialize, Serialize};
 
+use super::follow::Agents;
 use super::movement::Motion;
 use crate::crowd::characters::Characters;
 use crate::crowd::layout::{Axes, Columns, Layout, Piece};
-use crate::crowd::planner::{Planner, pivots, radians};
+use crate::crowd::planner::{Planner, pivots, radians, whole_body};
 use crate::crowd::pose::Pose;
 use crate::crowd::spawn::Detail;
 use crate::crowd::stage::{Own, Stage, Step};
 use crate::crowd::table::Table;
-use crate::math::narrow_vector;
+use crate::math::{narrow_vector, wrap_angle};
 use crate::settings::Config;
 use crate::{Error, Result, Skeleton};
 
 pub(crate) struct WarpPose {
     /// `None` until `warp.root_bone` is set.
     pub plan: Option<WarpPlan>,
+    /// What turns an agent if there is no plan: its whole body.
+    whole_body: Vec<Pivot>,
     /// Claimed even without a plan, since one can be given later.
     pub yaw: Piece<Yaw>,
 }
@@ -55,11 +58,12 @@ impl Stage for WarpPose {
 
     fn plan(planner: &mut Planner, layout: &mut Layout) -> Result<Self> {
         let plan = WarpPlan::new(planner.skeleton, planner.config)?;
-        Ok(Self { plan, yaw: layout.claim_each("yaw", Axes::Model, 1) })
+        let whole_body = if planner.gaits.is_some() { whole_body(planner.rig) } else { Vec::new() };
+        Ok(Self { plan, whole_body, yaw: layout.claim_each("yaw", Axes::Model, 1) })
     }
 
     fn scratch(&self) -> Vec<Change> {
-        vec![Change::default(); self.plan.as_ref().map_or(0, |plan| plan.pivots.len())]
+        vec![Change::default(); self.pivots().len()]
     }
 
     fn save(&self, table: &Self::Tables, lane: usize) -> Option<WarpRecord> {
@@ -89,26 +93,49 @@ impl WarpPose {
         motion: &Motion,
         pose: &mut Pose,
     ) {
-        let Some(WarpPlan { limits, pivots }) = &self.plan else { return };
-        let yaw = &mut own.state.take(&self.yaw)[0];
-        if step.detail != Detail::Asleep {
-            let input = &gather(step, own.tables, characters, motion);
-            WarpAngle { limits, root: motion.root, input, yaw }.run(step.isa);
+        if self.plan.is_none() && motion.agents.is_none() {
+            return;
         }
-        for lane in motion.jumped.iter() {
-            yaw.applied.0[lane] = 0.0;
-            yaw.target.0[lane] = 0.0;
+        let yaw = &mut own.state.take(&self.yaw)[0];
+        let mut shown = motion.led;
+        if let Some(WarpPlan { limits, .. }) = &self.plan {
+            if step.detail != Detail::Asleep {
+                let input = &gather(step, own.tables, characters, motion);
+                WarpAngle { limits, root: motion.root, input, yaw }.run(step.isa);
+            }
+            for lane in motion.jumped.iter() {
+                yaw.applied.0[lane] = 0.0;
+                yaw.target.0[lane] = 0.0;
+            }
+            for lane in characters.occupied.iter() {
+                shown.insert_if(lane, is_enabled(own.tables, lane, step.config));
+            }
+        }
+        // An agent's yaw is part of its steering, since its steps depend on it.
+        if let Some(Agents { guide: Some(guide), bearing, .. }) = motion.agents {
+            for lane in motion.led.iter() {
+                let own_yaw = guide.course.yaw.0[lane];
+                yaw.applied.0[lane] = if bearing == 0.0 {
+                    own_yaw
+                } else {
+                    wrap_angle(f64::from(own_yaw - bearing)) as f32
+                };
+                yaw.target.0[lane] = yaw.applied.0[lane];
+            }
         }
         let mut angle = Column::default();
-        for lane in characters.occupied.iter() {
-            if is_enabled(own.tables, lane, step.config) {
-                angle.0[lane] = yaw.applied.0[lane];
-            }
+        for lane in shown.iter() {
+            angle.0[lane] = yaw.applied.0[lane];
         }
         if angle != Column::default() {
             let pose = pose.change_all(step, own.ahead);
+            let pivots = self.pivots();
             Bend { pivots, axis: Axis::Y, angle: &angle, changes: own.scratch, pose }.run(step.isa);
         }
+    }
+
+    fn pivots(&self) -> &[Pivot] {
+        self.plan.as_ref().map_or(&self.whole_body, |plan| &plan.pivots)
     }
 }
 
@@ -169,11 +196,10 @@ impl WarpPlan {
         }
 
         let rate = config.simulation.fixed_rate_hz;
-        let speed = warp.rotation_interp_speed;
         let limits = WarpLimits {
             rate: rate as f32,
             threshold: radians(warp.angle_threshold_degrees),
-            share: if speed == 0.0 { 1.0 } else { (speed / rate).min(1.0) as f32 },
+            share: warp.share(rate) as f32,
             min_speed: warp.min_root_motion_speed as f32,
         };
         Ok(Some(Self { limits, pivots: pivots(skeleton, &turns) }))

@@ -182,6 +182,13 @@ impl<'a> Context<'a> {
             "trajectories" | "warp" if !usage.has_trajectories() => {
                 Err("only run --trajectories moves characters off their clips' own paths")
             }
+            "feet" if matches!(usage, Usage::Bake | Usage::Eval) => {
+                Err("it takes clips' feet as they are")
+            }
+            "feet" => needs(
+                self.config.feet.enabled == Some(true) || usage.has_trajectories(),
+                "only run --trajectories plants feet, unless feet.enabled is true",
+            ),
             "warp" => needs(!self.config.warp.root_bone.is_empty(), "warp.root_bone is empty"),
             "output" => needs(usage.publishes_frames(), "it is for recordings and feeds"),
             "eval" => needs(usage == Usage::Eval, "it is for eval"),

@@ -1,9 +1,8 @@
-//! The first stage: plays each character's clips, and moves its root.
+//! The stage that plays each character's clips, and moves its root.
 //!
 //! All of it is scalar f64, because roots are.
 
 mod collision;
-mod ground;
 mod montage;
 mod mover;
 mod plan;
@@ -15,13 +14,13 @@ mod state;
 mod tables;
 mod walking;
 
+use afterswing_kernels::feet::Guide;
 use afterswing_kernels::root::RootStep;
 use afterswing_kernels::{LANES, LaneSet};
 use glam::DVec3;
 
 pub use collision::Move;
 pub(crate) use collision::{accept, proposal};
-pub use ground::{Ground, HeightField, Plane};
 pub(crate) use montage::{Playing, SPEEDS};
 pub(crate) use mover::Mover;
 pub(crate) use plan::MovementPlan;
@@ -32,11 +31,13 @@ pub use state::MovementState;
 use tables::Moved;
 pub(crate) use tables::{MovementRecord, MovementTables, VisibleError, check_translation_scale};
 
+use super::follow::Agents;
 use crate::Result;
 use crate::crowd::characters::Characters;
 use crate::crowd::columnar::Columnar;
 use crate::crowd::cursor::ClipAdvances;
 use crate::crowd::layout::Layout;
+use crate::crowd::output::{Event, EventKind};
 use crate::crowd::place::{Place, Places};
 use crate::crowd::planner::Planner;
 use crate::crowd::spawn::Detail;
@@ -64,7 +65,18 @@ pub(crate) struct Motion<'a> {
     pub steered: LaneSet,
     /// Lanes that walk or fall on the crowd's ground.
     pub grounded: LaneSet,
+    /// The lanes of agents, and how those move.
+    pub led: LaneSet,
+    pub agents: Option<Agents<'a>>,
     pub tables: &'a MovementTables,
+}
+
+impl<'a> Motion<'a> {
+    /// The agents' bodies and prints, if there are any and they are awake.
+    #[inline]
+    pub fn guide(&self) -> Option<Guide<'a>> {
+        self.agents?.guide
+    }
 }
 
 impl Stage for MoveRoots {
@@ -100,11 +112,18 @@ impl MoveRoots {
         step: &Step,
         own: Own<'a, Self>,
         characters: &mut Characters,
+        agents: Option<Agents<'a>>,
+        events: &mut Vec<Event>,
     ) -> Motion<'a> {
         let plan = &self.plan;
         let Own { tables, scratch: MovementScratch { root, advances }, ahead, .. } = own;
         let occupied = characters.occupied;
-        let supplied = tables.supplied_roots.lanes();
+        let mut led = LaneSet::NONE;
+        if let Some(agents) = &agents {
+            led = agents.lanes;
+            play_gaits(characters, tables, agents, plan);
+        }
+        let supplied = tables.supplied_roots.lanes() | led;
         let grounded = if plan.ground.is_some() { occupied & !supplied } else { LaneSet::NONE };
 
         ahead.prefetch_some();
@@ -119,10 +138,15 @@ impl MoveRoots {
                 } else {
                     let lanes = occupied & !tables.moved.lanes();
                     root_motion::advance(
-                        characters, tables, lanes, &starts, step.time, plan, advances,
+                        characters, tables, lanes, led, &starts, step.time, plan, advances,
                     );
                     take_moved(tables, &mut starts, advances);
                     walking::meet_ground(characters, grounded, &starts, plan);
+                }
+                if let Some(agents) = &agents {
+                    for lane in led.iter() {
+                        characters.roots.set(lane, agents.moves.roots.get(lane));
+                    }
                 }
                 for (lane, body) in characters.bodies.iter().enumerate() {
                     steered.insert_if(lane, body.wanted.is_some());
@@ -133,20 +157,94 @@ impl MoveRoots {
         for lane in (!occupied).iter() {
             stand_still(root, lane);
         }
-        Motion { root, advances, jumped, steered: steered & occupied, grounded, tables }
+        if plan.raises_ends && advances.ended.iter().any(|lanes| lanes.any()) {
+            emit_ends(step, characters, &mut advances.ended, events);
+        }
+        Motion {
+            root,
+            advances,
+            jumped,
+            steered: steered & occupied,
+            grounded,
+            led,
+            agents,
+            tables,
+        }
     }
 
     /// Moves the roots that the caller does not set ahead of the step that ends at `time`, so that
     /// the caller's collision can see all of them at once.
-    pub fn move_ahead(&self, characters: &mut Characters, tables: &mut MovementTables, time: f64) {
-        let lanes = characters.occupied & !tables.supplied_roots.lanes();
+    pub fn move_ahead(
+        &self,
+        characters: &mut Characters,
+        tables: &mut MovementTables,
+        led: LaneSet,
+        time: f64,
+    ) {
+        let lanes = characters.occupied & !tables.supplied_roots.lanes() & !led;
         let starts = characters.roots;
         let mut advances = ClipAdvances::default();
-        root_motion::advance(characters, tables, lanes, &starts, time, &self.plan, &mut advances);
+        root_motion::advance(
+            characters,
+            tables,
+            lanes,
+            led,
+            &starts,
+            time,
+            &self.plan,
+            &mut advances,
+        );
         for lane in lanes.iter() {
             let travel = advances.travels.get(lane);
-            let moved = Moved { start: starts.get(lane), travel, moment: advances.moments[lane] };
+            let moved = Moved {
+                start: starts.get(lane),
+                travel,
+                moment: advances.moments[lane],
+                ended: advances.ended.map(|it| it.contains(lane)),
+            };
             tables.moved.set(lane, Some(moved));
+        }
+    }
+}
+
+/// Changes and paces the agents' clips, as their gaits ask.
+#[inline(never)]
+fn play_gaits(
+    characters: &mut Characters,
+    tables: &mut MovementTables,
+    agents: &Agents,
+    plan: &MovementPlan,
+) {
+    let moves = agents.moves;
+    for lane in moves.switching.iter() {
+        let seconds = if moves.fresh.contains(lane) { 0.0 } else { plan.config.trajectories.fade };
+        if !tables.supplied_poses.has(lane) {
+            Mover { characters, tables, lane, plan }.fade_to(moves.cursors[lane], seconds);
+        }
+    }
+    for lane in moves.paced.iter() {
+        characters.cursors.speeds[lane] = moves.speeds[lane];
+    }
+}
+
+/// Takes the lanes whose base clip has `ended`, and those whose montage has, and raises their events.
+#[cold]
+fn emit_ends(
+    step: &Step,
+    characters: &Characters,
+    ended: &mut [LaneSet; 2],
+    events: &mut Vec<Event>,
+) {
+    for (kind, lanes) in (EventKind::first_end(step.config)..).zip(std::mem::take(ended)) {
+        for id in lanes.iter().map(|lane| characters.ids[lane]) {
+            events.push(Event {
+                step: step.number,
+                id,
+                kind,
+                region: -1,
+                magnitude: 1.0,
+                direction: [0.0; 3],
+            });
         }
     }
 }
@@ -163,10 +261,15 @@ fn pause(characters: &Characters, plan: &MovementPlan, advances: &mut ClipAdvanc
 #[inline]
 fn take_moved(tables: &mut MovementTables, starts: &mut Places, advances: &mut ClipAdvances) {
     for lane in tables.moved.lanes().iter() {
-        let Some(Moved { start, travel, moment }) = tables.moved.take(lane) else { continue };
+        let Some(Moved { start, travel, moment, ended }) = tables.moved.take(lane) else {
+            continue;
+        };
         starts.set(lane, start);
         advances.travels.set(lane, travel);
         advances.moments[lane] = moment;
+        for (lanes, has_ended) in advances.ended.iter_mut().zip(ended) {
+            lanes.insert_if(lane, has_ended);
+        }
     }
 }
 

@@ -44,7 +44,7 @@ impl Mover<'_> {
         }
     }
 
-    fn fade_to(&mut self, cursor: Cursor, seconds: f64) {
+    pub fn fade_to(&mut self, cursor: Cursor, seconds: f64) {
         let replaced = self.characters.cursors.get(self.lane);
         self.characters.cursors.set(self.lane, cursor);
         if seconds == 0.0 {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ground::Ground;
+use crate::crowd::ground::Ground;
 use crate::crowd::planner::{Planner, smoothing_share};
 use crate::crowd::supplied::TeleportLimits;
 use crate::settings::{Config, MontageSettings};
@@ -28,6 +28,8 @@ pub(crate) struct MovementPlan {
     /// The share of a correction's visible error that a step leaves.
     pub error_kept: f64,
     pub teleport: TeleportLimits,
+    /// Whether the ends of clips and montages are events.
+    pub raises_ends: bool,
 }
 
 pub(crate) struct MontagePlan {
@@ -65,6 +67,11 @@ impl MovementPlan {
             steps_between_queries: (planner.steps(settings.ground_trace_interval) - 1.0) as u32,
             error_kept: 1.0 - f64::from(shown),
             teleport: TeleportLimits::new(&config.simulation),
+            // A program that is older than these kinds of event may take them for its own signals.
+            raises_ends: config
+                .output
+                .end_events
+                .unwrap_or(planner.gaits.is_some() || config.feet.enabled == Some(true)),
         })
     }
 }

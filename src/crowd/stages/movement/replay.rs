@@ -52,7 +52,7 @@ impl<'a> Replay<'a> {
         while self.step < step {
             let starts = characters.roots;
             let from = starts.positions.get(LANE);
-            advance(characters, tables, lanes, &starts, 0.0, plan, &mut advances);
+            advance(characters, tables, lanes, LaneSet::NONE, &starts, 0.0, plan, &mut advances);
             let mut moves = [proposal(characters, LANE, from, plan)];
             collide(&mut moves);
             accept(characters, LANE, from, moves[0].to, plan);

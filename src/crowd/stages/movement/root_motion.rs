@@ -18,12 +18,13 @@ use crate::math::Planar;
 
 /// Plays one step of the clips in `lanes`, and moves their roots from `starts`, where they are, to
 /// where they would be at `time` with nothing in their way. The `advances` get the animation's
-/// travel in metres, and mean nothing in other lanes.
+/// travel in metres, and mean nothing in other lanes. The roots of agents, which are `led`, stay.
 #[inline(always)]
 pub(crate) fn advance(
     characters: &mut Characters,
     tables: &mut MovementTables,
     lanes: LaneSet,
+    led: LaneSet,
     starts: &Places,
     time: f64,
     plan: &MovementPlan,
@@ -49,7 +50,7 @@ pub(crate) fn advance(
     }
 
     let supplied = lanes & tables.supplied_roots.lanes();
-    let free = lanes & !supplied;
+    let free = lanes & !supplied & !led;
     if free.any() {
         follow(characters, tables, free, led_by_montage, starts, travels, plan);
     }
@@ -72,6 +73,9 @@ fn play_base_clips(
     let mut seconds = [plan.seconds; LANES];
     for lane in tables.supplied_poses.lanes().iter() {
         seconds[lane] = 0.0;
+    }
+    if plan.raises_ends {
+        advances.ended[0] |= characters.cursors.ending(lanes, &seconds, plan.rig.timelines());
     }
     let mut cut = characters.cursors.advance(lanes, &seconds, plan.rig.timelines(), advances);
     for lane in (lanes & tables.crossfades.lanes()).iter() {
@@ -103,10 +107,12 @@ fn play_montages(
     let mut led = LaneSet::NONE;
     for lane in (lanes & tables.montages.lanes()).iter() {
         let Some(montages) = tables.montages.get_mut(lane) else { continue };
+        let was_playing = montages.playing.is_some();
         if let Some(travel) = montages.advance(characters, lane, plan) {
             advances.travels.set(lane, travel);
             led.set(lane, true);
         }
+        advances.ended[1].insert_if(lane, was_playing && montages.playing.is_none());
         if montages.is_over() {
             tables.montages.take(lane);
         }

@@ -45,6 +45,8 @@ pub(crate) struct Moved {
     /// The animation's travel in metres, and where the base clip has come to.
     pub travel: Planar,
     pub moment: Moment,
+    /// Whether its base clip has ended on the way, and whether its montage has.
+    pub ended: [bool; 2],
 }
 
 /// One character's entries, in a snapshot.

@@ -41,9 +41,10 @@ impl Timings {
 
     /// Gives a lane the timing of the clip that `cursor` is in. `regions` has an entry for each.
     pub fn gather(&self, step: &Step, lane: usize, cursor: &Cursor, regions: &mut [Authored]) {
+        let (playing, time) = step.rig.source_time(cursor.clip as usize, cursor.row);
         for (&(clip, region), timing) in self.0.iter().zip(&step.config.authored_timing) {
-            if clip == cursor.clip as usize {
-                let stage = timing.at(cursor.time(step.rig), step.rig.clips()[clip].duration());
+            if clip == playing {
+                let stage = timing.at(time, step.rig.clips()[clip].duration());
                 let axis = narrow_vector(timing.action_axis.into());
                 author(&mut regions[region], lane, stage, timing.strength as f32, axis);
             }

@@ -187,12 +187,19 @@ fn gather_movement(
             input.ground.0[lane] = step.rig.timelines()[cursor.clip as usize].floor_at(cursor.row);
         }
     }
-    let driven = motion.tables.supplied_roots.lanes() | motion.steered;
-    for lane in driven.iter() {
+    let driven = motion.tables.supplied_roots.lanes() | motion.steered | motion.led;
+    for lane in (driven & !motion.led).iter() {
         let given = motion.tables.supplied_roots.get(lane).and_then(|root| root.velocity);
         input
             .velocity
             .set_lane(lane, narrow_vector(given.unwrap_or(characters.bodies[lane].measured)));
+    }
+    // An agent's body moves without the jitter of its root.
+    if let Some(guide) = motion.guide() {
+        for lane in motion.led.iter() {
+            let [x, z] = guide.course.velocity.lane(lane);
+            input.velocity.set_lane(lane, [x, guide.course.climb.0[lane], z]);
+        }
     }
     for lane in motion.grounded.iter() {
         let clearance = characters.bodies[lane].clearance(characters.roots.get(lane));
