@@ -12,8 +12,11 @@ use super::console::{self, count};
 use crate::bake::authored_root;
 use crate::error::{AtPath, require};
 use crate::pages::film::{Film, MAX_CHARACTERS, is_occupied};
+use crate::recording::Rigging;
 use crate::scene::Director;
-use crate::settings::{Channel, Config, OutputSettings, Usage};
+use crate::settings::{
+    Channel, ColliderSettings, Config, OutputSettings, Shape, SpringSettings, Usage,
+};
 use crate::{
     Crowd, Detail, Joint, Play, Recording, Result, Rig, Schema, Skeleton, Spawn, Transform, feed,
     files, scene,
@@ -187,7 +190,10 @@ fn film_recording(folder: &Path, args: &ViewArgs) -> Result<(Film, String)> {
     let (rows, note) = nearest((0..schema.characters).filter_map(place).collect(), args);
     let sample = rows.first().and_then(|&row| first_seen(row)?.pose(row));
     require!(sample.is_some(), "{shown}: the recording holds no character");
-    let config = recorded_config(args, &skeleton_of(schema, sample.unwrap_or_default())?)?;
+    let config = match stored_config(recording.rigging()) {
+        Some(config) if !args.settings.any() => config,
+        _ => recorded_config(args, &skeleton_of(schema, sample.unwrap_or_default())?)?,
+    };
 
     let mut film = Film::new(
         schema,
@@ -215,7 +221,27 @@ fn film_recording(folder: &Path, args: &ViewArgs) -> Result<(Film, String)> {
     Ok((film, shown.to_string()))
 }
 
-/// The config that made a recording, which only says what to draw as chains and colliders.
+/// A config with the chains and colliders that a manifest lists, to draw them.
+fn stored_config(rigging: &Rigging) -> Option<Config> {
+    let mut config = Config::default();
+    for chain in rigging.chains.as_ref()? {
+        config.spring.push(SpringSettings::new(&chain.anchor_bone, &chain.falloff_bone));
+    }
+    for it in rigging.colliders.as_ref()? {
+        let mut shapes = [Shape::Sphere, Shape::Capsule, Shape::Plane].into_iter();
+        let Some(shape) = shapes.find(|shape| shape.name() == it.shape) else { continue };
+        let mut collider = ColliderSettings::new(&it.name, shape, &it.bone);
+        collider.center = it.center;
+        collider.radius = it.radius;
+        collider.end_bone.clone_from(&it.end_bone);
+        collider.end = it.end;
+        collider.normal = it.normal;
+        config.collider.push(collider);
+    }
+    Some(config)
+}
+
+/// The config that the flags give, or a guess. It only says what to draw as chains and colliders.
 fn recorded_config(args: &ViewArgs, skeleton: &Skeleton) -> Result<Config> {
     let draft = args.settings.draft(Some(skeleton))?;
     let config = draft.resolve()?;

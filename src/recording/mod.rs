@@ -8,6 +8,7 @@ mod folder;
 mod links;
 mod reader;
 mod replace;
+mod rigging;
 mod writer;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub use reader::Recording;
+pub(crate) use rigging::Rigging;
 pub use writer::Recorder;
 
 use crate::crowd::output::CHANNELS;
@@ -42,6 +44,8 @@ struct RecordingManifest {
     interrupted: bool,
     /// Whether `agents.csv` is part of the recording. Older manifests do not say.
     agents: Option<bool>,
+    #[serde(flatten)]
+    rigging: Rigging,
 }
 
 impl RecordingManifest {
@@ -57,6 +61,7 @@ impl RecordingManifest {
         let manifest: Self =
             serde_json::from_value(json).map_err(|error| damaged(error.to_string()))?;
         manifest::check_sizes(&manifest.shared.schema).map_err(damaged)?;
+        manifest.rigging.check(&manifest.shared.schema).map_err(damaged)?;
         Ok(manifest)
     }
 

@@ -122,6 +122,12 @@ impl Recording {
         self.manifest.interrupted
     }
 
+    /// The rest pose, chains and colliders, as far as the manifest has them.
+    #[cfg(feature = "import")]
+    pub(crate) fn rigging(&self) -> &super::Rigging {
+        &self.manifest.rigging
+    }
+
     /// The frame at `index`, counted from 0, or `None` past the last whole one.
     pub fn frame(&self, index: usize) -> Option<Frame<'_>> {
         (index < self.frames).then(|| self.whole_frame(index))

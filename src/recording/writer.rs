@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::events::{COLUMNS, Row};
-use super::{AGENT_COLUMNS, AGENTS, EVENTS, MANIFEST, PARTIAL, RecordingManifest, file_name};
+use super::{
+    AGENT_COLUMNS, AGENTS, EVENTS, MANIFEST, PARTIAL, RecordingManifest, Rigging, file_name,
+};
 use super::{folder, replace};
 use crate::crowd::output::{CHANNELS, dtype};
 use crate::error::{AtPath, require};
@@ -67,6 +69,7 @@ impl Recorder {
             events_dropped: 0,
             interrupted: false,
             agents: Some(false),
+            rigging: Rigging::of(crowd)?,
         };
         let earlier = folder::owned_names(&destination)?;
         folder::check_names(&destination, &manifest.file_names(), &earlier)?;
