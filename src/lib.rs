@@ -33,6 +33,10 @@ compile_error!("frames are mapped as little-endian data");
 #[doc = include_str!("../docs/character-state.md")]
 struct Manual;
 
+#[cfg(all(doctest, feature = "import"))]
+#[doc = include_str!("../docs/export.md")]
+struct ExportManual;
+
 mod bake;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -71,7 +75,10 @@ pub use crowd::{
 pub use error::{Error, Result};
 pub use feed::{FeedFrame, FeedReader, FeedSlice, FeedView, WriterState};
 #[cfg(feature = "import")]
-pub use formats::{Asset, Axis, GroundAsset, GroundOptions, ImportOptions, Unit, Up};
+pub use formats::{
+    Asset, Axis, ExportOptions, Exported, GroundAsset, GroundOptions, ImportOptions, Unit, Up,
+    export,
+};
 pub use id::CharacterId;
 pub use recording::{Recorder, Recording};
 pub use rig::{Clip, Joint, MAX_JOINTS, Rig, Root, Skeleton, Transform};

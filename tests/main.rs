@@ -15,6 +15,7 @@ mod command_line;
 mod damaged_input;
 mod discontinuities;
 mod evaluation;
+mod export;
 mod feed;
 mod follow_through;
 mod gltf;

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gltf_tools import errors
 from pymotion.io.bvh import BVH
 from pymotion.ops.skeleton import fk
 
@@ -18,31 +19,15 @@ if corpus := os.environ.get("AFTERSWING_CORPUS"):
     patterns = ["*.glb", "*.gltf", "*.vrm", "*.vrma", "*.fbx", "02_04.bvh", "fair1_dab.bvh"]
     FILES += sorted(path for pattern in patterns for path in Path(corpus).rglob(pattern))
 
-VALIDATE = """
-const fs = require("fs"), path = require("path"), file = process.argv[1];
-const beside = (uri) => path.join(path.dirname(file), decodeURIComponent(uri));
-require("gltf-validator")
-  .validateBytes(new Uint8Array(fs.readFileSync(file)), {
-    externalResourceFunction: async (uri) => new Uint8Array(fs.readFileSync(beside(uri))),
-  })
-  .then((report) => console.log(JSON.stringify(report.issues.messages)));
-"""
-
 
 def output(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def errors(path):
-    messages = json.loads(output("node", "-e", VALIDATE, path))
-    return Counter(message["code"] for message in messages if message["severity"] == 0)
-
-
 @pytest.mark.parametrize("file", FILES, ids=lambda path: path.name)
-def test_a_written_glb_has_no_new_errors(file, tmp_path):
+def test_a_written_glb_has_no_errors(file, tmp_path):
     output(BINARY, "bake", file, "-o", tmp_path / "out.glb")
-    before = Counter() if file.suffix in [".bvh", ".fbx"] else errors(file)
-    assert errors(tmp_path / "out.glb") - before == Counter()
+    assert errors(tmp_path / "out.glb") == Counter()
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda path: path.name)

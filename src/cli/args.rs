@@ -1,13 +1,14 @@
 //! The arguments, whose comments are the help text.
 
 use std::num::{NonZeroU16, NonZeroUsize};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use super::scenes::Scene;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
 use crate::trajectories::NamedColumns;
-use crate::{Axis, Unit, Up};
+use crate::{Axis, ExportOptions, Unit, Up};
 
 /// Adds secondary motion to thousands of animated characters per fixed step
 #[derive(Parser)]
@@ -57,6 +58,12 @@ Examples:
     Eval(EvalArgs),
     /// Join the shards of an eval
     Merge(MergeArgs),
+    /// Write a recording as one animated glTF scene, for Blender or another renderer
+    #[command(after_help = "\
+Examples:
+  afterswing export out/ -o crowd.glb
+  afterswing export out/ -o crowd.glb --model avatar.vrm --from 10 --to 20 --characters 100")]
+    Export(ExportArgs),
     /// Describe an animation file, a feed or a recording
     Inspect(InspectArgs),
     /// Write a page that plays a clip, a recording or the standard scene
@@ -240,6 +247,44 @@ pub(super) struct MergeArgs {
 }
 
 #[derive(Args)]
+pub(super) struct ExportArgs {
+    /// A folder that run --out wrote
+    #[arg(value_name = "RECORDING")]
+    pub recording: PathBuf,
+    /// The file to write
+    #[arg(short, long, value_name = "OUT.glb")]
+    pub out: PathBuf,
+    /// The glTF, GLB or VRM file whose skeleton the run had. Each character gets its mesh [default:
+    /// a simple body]
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// The model's unit of length, if the run was given one for it
+    #[arg(long, requires = "model")]
+    pub unit: Option<Unit>,
+    /// The model's axis that points up, if the run was given one for it
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true, requires = "model")]
+    pub up: Option<Up>,
+    /// Start at this time of the recording, in seconds
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    pub from: Option<f64>,
+    /// End at this time of the recording, in seconds
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    pub to: Option<f64>,
+    /// Only the characters with these ids, as in 3,7,20-29
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = ids)]
+    pub ids: Vec<RangeInclusive<u64>>,
+    /// Only the N characters that start nearest the middle of the crowd
+    #[arg(long, value_name = "N")]
+    pub characters: Option<NonZeroUsize>,
+    /// How many metres leaving out keys may move a joint, or skin within 10 cm of it
+    #[arg(long, value_name = "M", value_parser = tolerance, allow_negative_numbers = true, default_value_t = ExportOptions::default().tolerance)]
+    pub tolerance: f64,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 pub(super) struct InspectArgs {
     /// An animation file, a feed, or a recording's folder
     #[arg(id = "input", value_name = "FILE")]
@@ -383,6 +428,18 @@ fn seconds(text: &str) -> Result<f64, String> {
 
 fn rate(text: &str) -> Result<f64, String> {
     number_within(text, 1e-3, 1e5)
+}
+
+fn tolerance(text: &str) -> Result<f64, String> {
+    number_within(text, 0.0, 1.0)
+}
+
+fn ids(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected an id, or a rising range such as 20-29".to_owned()),
+    }
 }
 
 fn spacing(text: &str) -> Result<f64, String> {

@@ -7,6 +7,7 @@ mod cast;
 mod clips;
 mod console;
 mod eval;
+mod export;
 mod ground;
 mod init;
 mod inspect;
@@ -32,6 +33,7 @@ pub fn main() -> ExitCode {
         Command::Bake(args) => bake::bake(&args),
         Command::Eval(args) => eval::eval(&args),
         Command::Merge(args) => eval::merge(&args),
+        Command::Export(args) => export::export(&args),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::View(args) => view::view(&args),
         Command::Bench(args) => bench::bench(&args),

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use arrays::check_batch;
+pub use gltf::{ExportOptions, Exported, export};
 pub use ground::{GroundAsset, GroundOptions};
 pub use space::{Axis, Unit, Up};
 

@@ -188,6 +188,7 @@ fn each_command_keeps_its_flags() {
         ("run", &["ground ground-unit ground-up ground-spacing ground-origin"]),
         ("bake", &["out rate loop clip skeleton", SETTINGS, FILES, SPEED]),
         ("eval", &["out shard resume arrays strict", SETTINGS, FILES, SPEED]),
+        ("export", &["out model unit up from to ids characters tolerance json"]),
         ("merge", &["out json"]),
         ("inspect", &["json skeleton", FILES]),
         ("view", &["out clip characters seconds at skeleton", SETTINGS, FILES, SPEED]),
@@ -246,5 +247,23 @@ fn a_program_reads_a_ground_and_its_agents_traits() -> Result<()> {
     let table = Trajectories::open(format!("{FIXTURES}/crossing.csv"), &Default::default())?;
     let AgentTraits { scale, stature, kind, .. } = table.traits(1);
     assert_eq!((*scale, *stature, kind.as_deref()), (None, None, None));
+    Ok(())
+}
+
+#[test]
+fn a_tool_exports_a_recording_of_the_first_release() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let recording = Recording::open(format!("{FIXTURES}/v1/recording"))?;
+    let mut options = ExportOptions::default();
+    options.times = 0.0..=1.0;
+    options.ids = Vec::from([1..=u64::MAX]);
+    options.characters = Some(1);
+    options.tolerance = 0.01;
+    let model: Option<&Asset> = None;
+    let path = folder.path().join("crowd.glb");
+    let Exported { characters, frames, duration, keys, bytes, warnings, .. } =
+        export(&recording, model, &path, &options)?;
+    assert_eq!((characters, frames, duration, warnings.len()), (1, 2, 1.0 / 60.0, 0));
+    assert!(keys > 0 && bytes == path.metadata().unwrap().len());
     Ok(())
 }

@@ -12,16 +12,22 @@ use super::images;
 use crate::formats::keyed::Trs;
 use crate::{Error, Result, Skeleton};
 
-const FLOAT: u32 = 5126;
+pub(super) const FLOAT: u32 = 5126;
 
 pub(super) struct Builder {
     pub json: Value,
-    blob: Vec<u8>,
+    pub blob: Vec<u8>,
 }
 
 impl Builder {
+    /// A document with nothing in it.
+    pub fn empty() -> Self {
+        let asset = json!({ "version": "2.0", "generator": "afterswing" });
+        Self { json: json!({ "asset": asset, "buffers": [{}] }), blob: Vec::new() }
+    }
+
     /// Appends to one of the document's lists, and returns the index.
-    fn push(&mut self, list: &str, entry: Value) -> usize {
+    pub fn push(&mut self, list: &str, entry: Value) -> usize {
         let mut entries =
             self.json[list].take().as_array_mut().map(std::mem::take).unwrap_or_default();
         entries.push(entry);
@@ -36,7 +42,7 @@ impl Builder {
         self.blob.len() - bytes.len()
     }
 
-    fn view(&mut self, bytes: &[u8]) -> usize {
+    pub fn view(&mut self, bytes: &[u8]) -> usize {
         let offset = self.append(bytes);
         self.push(
             "bufferViews",
@@ -60,6 +66,14 @@ impl Builder {
         self.push("accessors", accessor)
     }
 
+    /// Adds the accessor of a skeleton's inverse bind matrices.
+    pub fn inverse_binds(&mut self, skeleton: &Skeleton) -> usize {
+        let column_major =
+            |columns| Mat4::from(Affine3A::from_cols_array_2d(&columns)).to_cols_array();
+        let numbers = skeleton.inverse_binds().into_iter().flat_map(column_major);
+        self.accessor(&Vec::from_iter(numbers), 16)
+    }
+
     /// A skeleton alone. The skin makes importers take its nodes for bones.
     pub fn bare(skeleton: &Skeleton) -> Self {
         let joints = skeleton.joints();
@@ -76,20 +90,12 @@ impl Builder {
             }
             node
         };
-        let json = json!({
-            "asset": { "version": "2.0", "generator": "afterswing" },
-            "scene": 0,
-            "scenes": [{ "nodes": below(None) }],
-            "nodes": Value::from_iter(joints.iter().enumerate().map(node)),
-            "buffers": [{}],
-        });
-        let mut built = Self { json, blob: Vec::new() };
+        let mut built = Self::empty();
+        built.json["scene"] = 0.into();
+        built.json["scenes"] = json!([{ "nodes": below(None) }]);
+        built.json["nodes"] = Value::from_iter(joints.iter().enumerate().map(node));
         if below(None).len() == 1 {
-            let column_major =
-                |columns| Mat4::from(Affine3A::from_cols_array_2d(&columns)).to_cols_array();
-            let numbers =
-                Vec::from_iter(skeleton.inverse_binds().into_iter().flat_map(column_major));
-            let matrices = built.accessor(&numbers, 16);
+            let matrices = built.inverse_binds(skeleton);
             let joints = Vec::from_iter(0..joints.len());
             built.json["skins"] = json!([{ "joints": joints, "inverseBindMatrices": matrices }]);
         }

@@ -47,7 +47,7 @@ fn is_only_appearance(json: &Value, name: &str) -> bool {
 }
 
 /// The JSON parser bounds the depth.
-fn has_key(value: &Value, name: &str) -> bool {
+pub(super) fn has_key(value: &Value, name: &str) -> bool {
     match value {
         Value::Object(fields) => fields.iter().any(|(key, it)| key == name || has_key(it, name)),
         Value::Array(items) => items.iter().any(|it| has_key(it, name)),

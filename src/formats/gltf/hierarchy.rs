@@ -42,7 +42,7 @@ fn indices(list: &Value) -> impl DoubleEndedIterator<Item = usize> {
     list.as_array().into_iter().flatten().map(|it| it.as_u64().unwrap_or(u64::MAX) as usize)
 }
 
-fn children(document: &Document, node: usize) -> impl DoubleEndedIterator<Item = usize> {
+pub(super) fn children(document: &Document, node: usize) -> impl DoubleEndedIterator<Item = usize> {
     indices(&document.json["nodes"][node]["children"])
 }
 
@@ -96,7 +96,7 @@ fn joints(document: &Document, parents: &[Option<usize>]) -> Result<Vec<bool>> {
 
 /// For each node, whether another scene has it and the default one does not. Exporters leave joints
 /// out of every scene, and some write an empty default scene, so neither excludes a node.
-fn in_other_scenes_only(document: &Document, count: usize) -> Vec<bool> {
+pub(super) fn in_other_scenes_only(document: &Document, count: usize) -> Vec<bool> {
     let reached = |mut open: Vec<usize>| {
         let mut reached = vec![false; count];
         while let Some(node) = open.pop() {

@@ -4,11 +4,13 @@ mod accessor;
 mod animation;
 mod builder;
 mod compression;
+mod crowd;
 mod document;
 mod extensions;
 mod hierarchy;
 mod images;
 mod rate;
+mod repair;
 mod skin;
 mod triangles;
 mod uri;
@@ -17,6 +19,7 @@ mod write;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use crowd::{ExportOptions, Exported, export};
 pub(super) use triangles::read_triangles;
 pub(super) use write::write;
 

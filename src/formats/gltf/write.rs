@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::Source;
 use super::animation::{Animation, PATHS, sampler_of};
 use super::builder::Builder;
+use super::repair;
 use crate::error::require;
 use crate::formats::keyed::{Space, Take, Trs};
 use crate::formats::{Asset, Origin};
@@ -48,6 +49,7 @@ pub(in crate::formats) fn write(asset: &Asset, baked: &Baked) -> Result<(Vec<u8>
     if let Origin::Gltf(source) = &asset.origin {
         authored = Authored::find(source, baked);
         built = Builder::around(&source.document, &mut warnings)?;
+        repair::mend_skins(&mut built, &source.document);
         let nodes = Vec::from_iter(source.nodes.iter().copied().zip(source.rest.iter().copied()));
         write_joints(&mut built, &mut curves, baked, &nodes, asset.space(), authored.as_ref());
         warnings.extend(other_clips(source, authored.as_ref()));
