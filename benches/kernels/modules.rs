@@ -16,7 +16,7 @@ pub fn follow_through(group: &mut Group, isa: Isa) {
     let source = &pose(0.011);
     let mut ring = 0;
     let links = &Vec::from_iter((0..6).map(|joint| {
-        let mut delay = Delay::new(joint as f32 / 5.0, 8, ring);
+        let mut delay = Delay::new(joint as f32 / 5.0, 7.0, ring);
         delay.turn_to(3);
         ring = delay.end();
         Link { joint, watched: joint, delay }

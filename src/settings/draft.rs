@@ -76,6 +76,12 @@ fn set_in_table(table: &mut Table, steps: &[&str], value: &Value) -> Result<(), 
     match steps {
         [] => Err("a key is missing".to_owned()),
         [key] => {
+            // These are two ways to state a chain's trail, and the later one wins.
+            match *key {
+                "num_frames" => table.remove("trail_seconds"),
+                "trail_seconds" => table.remove("num_frames"),
+                _ => None,
+            };
             table.insert((*key).to_owned(), value.clone());
             Ok(())
         }

@@ -67,6 +67,13 @@ choices! {
     }
 }
 
+/// The default `num_frames`, which leaves the length of the trail to `trail_seconds`.
+const MIN_FRAMES: u32 = 2;
+const MAX_FRAMES: u32 = 64;
+const MAX_TRAIL_SECONDS: f64 = 2.0;
+/// A trail this near to a whole number of steps is that number, so that 0.0333 s is 2 at 60 Hz.
+const WHOLE_STEP_TOLERANCE: f64 = 0.02;
+
 settings! {
     /// A chain whose joints aim at where they were a few steps ago.
     pub struct FollowThroughSettings {
@@ -77,8 +84,12 @@ settings! {
         /// The last joint of the chain, a descendant of the anchor.
         falloff_bone: String = String::new();
         /// The length of the chain's history, in steps, the current one included.
-        num_frames: u32 = 2, 2.0..=64.0;
-        /// A factor on `num_frames`. The result is rounded, and kept from 2 to 64.
+        num_frames: u32 = MIN_FRAMES, 2.0..=64.0;
+        /// The age of the chain's oldest history, in seconds, which looks the same at any rate. It
+        /// applies if it is above 0 and `num_frames` is left at 2.
+        trail_seconds: f64 = 0.0, 0.0..=MAX_TRAIL_SECONDS;
+        /// A factor on `num_frames`, whose result is rounded and kept from 2 to 64, or else on
+        /// `trail_seconds`, up to 2 seconds.
         simple_lag: f64 = 1.0, 0.0..=5.0;
         /// A factor on the chain budget and the single-segment swing. From 1 to 5 it also raises
         /// the bend guard's start by 30 degrees and its limit by 5.
@@ -161,9 +172,14 @@ impl FollowThroughSettings {
         let start = (self.bend_guard_start_angle_degrees + 30.0 * loosened).min(limit).max(0.0);
         let quickened =
             |seconds: f64| if snap > 0.0 { (seconds / snap).min(LARGE) } else { seconds };
+        let (frames, seconds) = if self.is_timed() {
+            (MIN_FRAMES, self.trail_seconds * self.simple_lag)
+        } else {
+            ((f64::from(self.num_frames) * self.simple_lag).round() as u32, 0.0)
+        };
         Self {
-            num_frames: ((f64::from(self.num_frames) * self.simple_lag).round() as u32)
-                .clamp(2, 64),
+            num_frames: frames.clamp(MIN_FRAMES, MAX_FRAMES),
+            trail_seconds: seconds.min(MAX_TRAIL_SECONDS),
             bend_guard_start_angle_degrees: start,
             bend_guard_limit_angle_degrees: limit,
             maximum_cumulative_chain_bend_degrees: (self.maximum_cumulative_chain_bend_degrees
@@ -186,6 +202,30 @@ impl FollowThroughSettings {
             simple_looseness: 1.0,
             simple_snap: 1.0,
             ..self.clone()
+        }
+    }
+
+    /// Whether `trail_seconds` gives the length of the trail.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.trail_seconds > 0.0 && self.num_frames == MIN_FRAMES
+    }
+
+    /// The age of a resolved chain's oldest history, in steps at `rate`.
+    pub(crate) fn trail_steps(&self, rate: f64) -> f32 {
+        if !self.is_timed() {
+            return (self.num_frames - 1) as f32;
+        }
+        let steps = self.trail_seconds * rate;
+        let whole = steps.round().max(1.0);
+        if (steps - whole).abs() < WHOLE_STEP_TOLERANCE { whole as f32 } else { steps as f32 }
+    }
+
+    /// Replaces `trail_seconds` by `num_frames`, if that makes the same chain at `rate`.
+    pub(crate) fn prefer_frames(&mut self, rate: f64) {
+        let steps = self.trail_steps(rate);
+        if self.simple_lag == 1.0 && steps.fract() == 0.0 && steps < MAX_FRAMES as f32 {
+            self.num_frames = steps as u32 + 1;
+            self.trail_seconds = 0.0;
         }
     }
 

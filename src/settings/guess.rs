@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::{BodyPart, Draft, Preset};
+use super::{BodyPart, Draft, Preset, presets};
 use crate::Skeleton;
 use crate::rig::anatomy::{Anatomy, Limb, STRANDS, Side};
 
@@ -42,6 +42,7 @@ impl Draft {
             for limb in limbs.into_iter().filter(has_length) {
                 let mut chain = entry(limb, ["anchor_bone", "falloff_bone"]);
                 chain.insert("preset".to_owned(), part.name().into());
+                chain.insert("trail_seconds".to_owned(), presets::trail_seconds(part).into());
                 chains.push(chain);
             }
         }

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use super::Sensitivity;
 use super::phase::SENSITIVITY_KEYS;
 use super::schema::choices;
+use super::{FollowThroughSettings, Sensitivity};
 use crate::{Error, Result};
 
 choices! {
@@ -36,12 +36,21 @@ choices! {
     }
 }
 
+/// The rate at which the presets' `num_frames` were chosen, in Hz.
+const TUNED_RATE: f64 = 60.0;
+
 static PRESETS: LazyLock<Table> =
     LazyLock::new(|| include_str!("presets.toml").parse().expect("the presets are TOML"));
 
 /// The settings of a preset, as the table `list` of `presets.toml` has them.
 pub(super) fn named<T: DeserializeOwned>(list: &str, name: &str) -> T {
     PRESETS[list][name].clone().try_into().expect("every preset is valid")
+}
+
+/// The trail of a part's follow-through chain, in seconds, to a tenth of a millisecond.
+pub(super) fn trail_seconds(of: BodyPart) -> f64 {
+    let chain: FollowThroughSettings = part("follow_through", of);
+    (f64::from(chain.num_frames - 1) / TUNED_RATE * 1e4).round() / 1e4
 }
 
 pub(super) fn part<T: DeserializeOwned>(list: &str, part: BodyPart) -> T {
@@ -63,11 +72,19 @@ pub(super) fn expand(config: &mut Table) -> Result<()> {
         let entries = config.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
         for entry in entries.filter_map(Value::as_table_mut) {
             if let Some(preset) = take(entry, "preset")? {
-                put_beneath(entry, part(list, preset));
+                let mut defaults: Table = part(list, preset);
+                if entry.get("trail_seconds").is_some_and(is_positive) {
+                    defaults.remove("num_frames");
+                }
+                put_beneath(entry, defaults);
             }
         }
     }
     Ok(())
+}
+
+fn is_positive(number: &Value) -> bool {
+    number.clone().try_into().is_ok_and(|number: f64| number > 0.0)
 }
 
 fn take<T: DeserializeOwned>(table: &mut Table, key: &str) -> Result<Option<T>> {

@@ -14,18 +14,21 @@ pub struct Chain {
     module: usize,
     settings: FollowThroughSettings,
     weights: Vec<f32>,
+    /// The age of the oldest history.
+    steps: f32,
 }
 
 pub struct Past {
     /// Newest first. Each frame has every chain joint's position and rotation.
     frames: VecDeque<Vec<(DVec3, Quat)>>,
+    steps: f32,
     recent: Vec3,
     retention: f32,
 }
 
 impl Past {
     fn delayed(&self, index: usize, weight: f32) -> (DVec3, Quat) {
-        let age = weight * (self.frames.len() - 1) as f32;
+        let age = weight * self.steps;
         let (newer, older) =
             (self.frames[age.floor() as usize][index], self.frames[age.ceil() as usize][index]);
         (newer.0.lerp(older.0, age.fract().into()), newer.1.lerp(older.1, age.fract()))
@@ -33,18 +36,27 @@ impl Past {
 }
 
 impl Chain {
-    pub fn new(skeleton: &Skeleton, module: usize, settings: &FollowThroughSettings) -> Self {
+    pub fn new(skeleton: &Skeleton, config: &Config, module: usize) -> Self {
+        let settings = &config.follow_through[module];
         let limb = Limb::new(skeleton, &settings.anchor_bone, &settings.falloff_bone);
         let (curve, last) = (&settings.buffer_weight_to_history_curve, limb.joints.len() - 1);
         let weights =
             (0..=last).map(|i| curve.at(i as f64 / last as f64).clamp(0.0, 1.0) as f32).collect();
-        Self { limb, module, settings: settings.resolved(), weights }
+        let settings = settings.resolved();
+        let timed = (settings.trail_seconds * config.simulation.fixed_rate_hz) as f32;
+        let steps = match timed {
+            0.0 => (settings.num_frames - 1) as f32,
+            0.5.. if (timed - timed.round()).abs() < 0.02 => timed.round(),
+            _ => timed,
+        };
+        Self { limb, module, settings, weights, steps }
     }
 
     pub fn empty_past(&self) -> Past {
         let frame = vec![(DVec3::ZERO, Quat::IDENTITY); self.weights.len()];
         Past {
-            frames: vec![frame; self.settings.num_frames as usize].into(),
+            frames: vec![frame; self.steps.ceil() as usize + 1].into(),
+            steps: self.steps,
             recent: Vec3::ZERO,
             retention: 1.0,
         }
@@ -212,7 +224,7 @@ impl Chain {
             s.direction_change_recovery_time
         };
         past.retention += (target - past.retention) * smoothing(1.0 / time, model.seconds);
-        past.recent = past.recent.lerp(travel, 1.0 / (s.num_frames - 1) as f32);
+        past.recent = past.recent.lerp(travel, 1.0 / self.steps.max(1.0));
     }
 
     fn record(&self, character: &mut Character, index: usize, restart: bool) {

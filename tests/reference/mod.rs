@@ -215,9 +215,8 @@ impl Model {
         let find = |name: &str| skeleton.find(name).unwrap();
         let regions: Vec<_> =
             config.region.iter().map(|it| [find(&it.base_bone), find(&it.tip_bone)]).collect();
-        let chains = config.follow_through.iter().enumerate();
-        let mut chains: Vec<_> =
-            chains.map(|(module, it)| chain::Chain::new(skeleton, module, it)).collect();
+        let chain = |index: usize| chain::Chain::new(skeleton, config, index);
+        let mut chains: Vec<_> = (0..config.follow_through.len()).map(chain).collect();
         chains.sort_by_key(|chain| chain.limb.joints[0]);
         let spring = |index: usize| spring::Spring::new(skeleton, config, index);
         let mut springs: Vec<_> = (0..config.spring.len()).map(spring).collect();

@@ -22,9 +22,9 @@ pub struct Delay {
 }
 
 impl Delay {
-    /// The delay for an authored `weight` in a history of `frames`, with its ring at `start`.
-    pub fn new(weight: f32, frames: usize, start: usize) -> Self {
-        let age = weight * (frames - 1) as f32;
+    /// The delay for an authored `weight` of a trail of so many `steps`, with its ring at `start`.
+    pub fn new(weight: f32, steps: f32, start: usize) -> Self {
+        let age = weight * steps;
         let len = age.ceil();
         let share = age - (len - 1.0);
         Self { max_gain: 1.0 / weight, start, len: len as usize, share, older: start, newer: start }

@@ -45,7 +45,7 @@ impl Crowd {
         let Snapshot { contents, sections } = if version == 1 {
             let old = v1::Snapshot::read(body)?;
             self.check_origin(&old.origin())?;
-            old.upgrade(self.rig.skeleton(), &self.config).ok_or_else(disagreement)?
+            old.upgrade(self.rig.skeleton(), &in_frames(&self.config)).ok_or_else(disagreement)?
         } else {
             let snapshot = Snapshot::read(body)?;
             self.check_origin(&snapshot.contents.origin)?;
@@ -90,9 +90,9 @@ impl Crowd {
                 self.capacity()
             ));
         }
-        let theirs =
-            Config::from_toml(&origin.config).map_err(|error| error.to_string())?.to_table();
-        let ours = self.config.to_table();
+        let theirs = Config::from_toml(&origin.config).map_err(|error| error.to_string())?;
+        let theirs = in_frames(&theirs).to_table();
+        let ours = in_frames(&self.config).to_table();
         match ours.keys().find(|&table| table != "output" && theirs.get(table) != ours.get(table)) {
             Some(table) => Err(format!("it was made with other `{table}` settings")),
             None => Ok(()),
@@ -259,4 +259,13 @@ fn match_values<'a>(
         }
     }
     Ok(Some(Values { bytes: &section.values, targets }))
+}
+
+/// `config`, with each trail in frames that can be. Either way of stating one gives the same state.
+fn in_frames(config: &Config) -> Config {
+    let mut config = config.clone();
+    for chain in &mut config.follow_through {
+        chain.prefer_frames(config.simulation.fixed_rate_hz);
+    }
+    config
 }

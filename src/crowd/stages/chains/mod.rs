@@ -54,10 +54,16 @@ impl Stage for TrailChains {
         for (module, settings) in planner.config.follow_through.iter().enumerate() {
             let table = format!("follow_through[{module}]");
             let joints = planner.chain(&table, &settings.anchor_bone, &settings.falloff_bone)?;
+            if settings.trail_seconds > 0.0 && !settings.is_timed() {
+                let warning = format!("{table}: num_frames is set, so trail_seconds is not used");
+                planner.warnings.push(warning);
+            }
             let settings = settings.resolved();
-            frames = frames.max(settings.num_frames as usize);
+            let steps = settings.trail_steps(planner.config.simulation.fixed_rate_hz);
+            let oldest = steps.ceil() as usize;
+            frames = frames.max(oldest + 1);
             if settings.transform_buffer_space == BufferSpace::World {
-                travels = travels.max(settings.num_frames as usize - 1);
+                travels = travels.max(oldest);
             }
             chains.push((module, joints, settings));
         }

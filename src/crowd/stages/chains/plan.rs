@@ -129,6 +129,7 @@ fn links(
 ) -> Vec<Link> {
     let segments = (joints.len() - 1) as f64;
     let weight = |index: usize| chain.buffer_weight_to_history_curve.at(index as f64 / segments);
+    let steps = chain.trail_steps(planner.config.simulation.fixed_rate_hz);
     let mut links = Vec::new();
     let mut ring_start = 0;
     for (index, &joint) in joints.iter().enumerate() {
@@ -138,8 +139,7 @@ fn links(
             Solver::World | Solver::LeafDelay if index == 0 => 0.0,
             _ => weight(index),
         };
-        let delay =
-            Delay::new(weight.clamp(0.0, 1.0) as f32, chain.num_frames as usize, ring_start);
+        let delay = Delay::new(weight.clamp(0.0, 1.0) as f32, steps, ring_start);
         ring_start = delay.end();
         links.push(Link { joint, watched: planner.watch(joint), delay });
     }
@@ -180,7 +180,7 @@ fn direction_guard(chain: &FollowThroughSettings, config: &Config) -> DirectionG
         reversal_retention: chain.full_reversal_history_retention as f32,
         attenuation: smoothing_share(config, 1.0 / chain.direction_change_attenuation_time),
         recovery: smoothing_share(config, 1.0 / chain.direction_change_recovery_time),
-        memory: 1.0 / (chain.num_frames - 1) as f32,
+        memory: 1.0 / chain.trail_steps(config.simulation.fixed_rate_hz).max(1.0),
         min_travel: (MIN_TIP_SPEED * config.simulation.fixed_delta_seconds()) as f32,
     }
 }
