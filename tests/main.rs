@@ -27,6 +27,7 @@ mod interruptions;
 mod live_control;
 mod matches_scalar_model;
 mod montages;
+mod pendulums;
 mod phases;
 mod public_api;
 mod reading;

@@ -44,10 +44,11 @@ fn threads_and_instruction_sets_agree_on_the_standard_scene() {
 
 #[test]
 fn instruction_sets_agree_on_random_rigs_and_settings() {
-    for seed in 0..60 {
+    for seed in 0..100 {
         let random = &mut Random(seed);
         let rig = random.rig();
-        let config = random.config(rig.skeleton());
+        let settings = if seed < 60 { Random::config } else { Random::swinging_config };
+        let config = settings(random, rig.skeleton());
         let expected = history(&rig, &config, 17, Simd::Portable);
         for simd in Simd::available() {
             assert!(history(&rig, &config, 17, simd) == expected, "seed {seed}, {simd:?}");
@@ -86,13 +87,14 @@ fn disturb(crowd: &mut Crowd, others: &mut Vec<CharacterId>, random: &mut Random
 
 #[test]
 fn a_character_is_the_same_in_any_slot_among_any_neighbours_from_any_step() {
-    for seed in 0..40 {
+    for seed in 0..70 {
         let random = &mut Random(seed);
         let (rig, config) = if seed % 4 == 0 {
             (scene::standard_rig(), scene::standard_config())
         } else {
             let rig = random.rig();
-            (rig.clone(), random.config(rig.skeleton()))
+            let settings = if seed < 40 { Random::config } else { Random::swinging_config };
+            (rig.clone(), settings(random, rig.skeleton()))
         };
         let spawn = Spawn::at(Root::new([3.0, 0.0, -2.0], 40.0))
             .scale(1.2)

@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 use crate::support::random::Random;
 use crate::support::*;
 use afterswing::settings::Config;
-use afterswing::{Crowd, Rig, Root, Teleport};
+use afterswing::{Crowd, Flags, Rig, Root, Teleport};
 use glam::{DQuat, Vec3};
 
 const ONE: &str = "anchor_bone = 'j0'; falloff_bone = 'j1'; frequency_hz = 2; damping_ratio = 0.2";
@@ -178,6 +178,88 @@ fn it_stays_finite_and_out_of_its_colliders_under_violent_motion() {
     }
 }
 
+/// The least distance between the segment from `start` to `end` and the points of a collider's axis.
+fn clearance([start, end]: [Vec3; 2], axis: [Vec3; 2]) -> f32 {
+    let points = (0..=400).map(|index| axis[0].lerp(axis[1], index as f32 / 400.0));
+    let gap = |point: Vec3| {
+        let share = (point - start).dot(end - start) / start.distance_squared(end);
+        start.lerp(end, share.clamp(0.0, 1.0)).distance(point)
+    };
+    points.map(gap).fold(f32::MAX, f32::min)
+}
+
+#[test]
+fn a_collider_that_is_smaller_than_a_segment_cannot_slip_between_its_joints() {
+    let centre = Vec3::new(0.01, -0.375, 0.0);
+    let bar = "shape = 'capsule'; center = [0.01, -0.3, -0.5]; end = [0.01, -0.45, 0.5]";
+    let bar_axis = [Vec3::new(0.01, -0.3, -0.5), Vec3::new(0.01, -0.45, 0.5)];
+    for model in ["oscillator", "pendulum"] {
+        for (shape, axis) in [("center = [0.01, -0.375, 0]", [centre; 2]), (bar, bar_axis)] {
+            let collider = format!("collider = [{}]", entry(&["name = 'c'; radius = 0.05", shape]));
+            let spring = format!("{FOUR}; model = '{model}'; colliders = ['c']");
+            let mut puppet = hanging(&spring, &collider, 1.0);
+            let nearest = |puppet: &Puppet| {
+                let segments =
+                    puppet.pose().array_windows().map(|ends| ends.each_ref().map(position));
+                segments.map(|ends| clearance(ends, axis)).fold(f32::MAX, f32::min)
+            };
+            puppet.walk([0.0; 3], 300);
+            assert_near(nearest(&puppet), 0.05, 5e-4);
+            shake(&mut puppet, 3, |puppet| {
+                let is_reset =
+                    puppet.crowd.frame().unwrap().flags()[0].contains(Flags::HISTORY_RESET);
+                assert!(
+                    is_reset || nearest(puppet) > 0.0495,
+                    "{model}, {shape}: {}",
+                    nearest(puppet)
+                );
+            });
+        }
+    }
+}
+
+#[test]
+fn a_segment_does_not_jump_as_a_collider_moves_over_its_start() {
+    let ball = "collider = [{ name = 'c', bone = 'j0', center = [0.03, -0.2, 0], radius = 0.1 }]";
+    let spring = "spring = [{ anchor_bone = 'j1', falloff_bone = 'j2', colliders = ['c'], cone_angle_degrees = 180 }]";
+    let mut puppet = Puppet::new(&strand(2, [0.0, -0.5, 0.0]), &configured(&[ball, spring]));
+    let mut bends = Vec::new();
+    for step in 0..2000 {
+        puppet.local[1].position = [0.0, -1e-4 * step as f32, 0.0];
+        puppet.step();
+        bends.push(degrees_apart(puppet.segment(1), Vec3::NEG_Y));
+    }
+    // The first steps, in which the start is still far from the ball, bring it out of its rest pose.
+    assert!(bends[5..].array_windows().all(|[before, now]| (now - before).abs() < 1.0));
+    assert!(bends.iter().any(|&bend| bend > 45.0) && bends[1999] < 1.0);
+}
+
+#[test]
+fn a_leaf_bone_swings_as_it_would_toward_a_child() {
+    let still = "frequency_hz = 2; damping_ratio = 0.2; anchor_bone = 'j1'";
+    let turns = |joints: usize, spring: &str, model: &str| {
+        let spring = entry(&[still, spring, &format!("model = '{model}'")]);
+        let config = configured(&[&format!("spring = [{spring}]")]);
+        let mut puppet = Puppet::scaled(&strand(joints, [0.0, -0.07, 0.0]), &config, 1.5);
+        puppet.step();
+        Vec::from_iter((0..40).map(|_| {
+            puppet.walk([0.005, 0.0, 0.002], 1);
+            puppet.pose()[1].rotation
+        }))
+    };
+    for model in ["oscillator", "pendulum"] {
+        let expected = turns(2, "falloff_bone = 'j2'", model);
+        assert!(expected.iter().any(|&it| degrees_between(it, about(Vec3::X, 0.0)) > 5.0));
+        for (joints, spring) in
+            [(1, "falloff_bone = 'j1'"), (2, "falloff_bone = 'j1'; tip = [0, -0.07, 0]")]
+        {
+            for (found, &expected) in turns(joints, spring, model).into_iter().zip(&expected) {
+                assert_near(degrees_between(found, expected), 0.0, 0.01);
+            }
+        }
+    }
+}
+
 #[test]
 fn colliders_move_with_their_bones() {
     // A bar from the body to the right arm's tip, which is raised into the left arm's way.
@@ -191,7 +273,9 @@ fn colliders_move_with_their_bones() {
     puppet.walk([0.0; 3], 200);
     assert_near(tip(&puppet).z, 0.0, 1e-4);
     puppet.perform(2.0, |puppet, time| puppet.swing(1, &[(0.0, -30.0), (1.0, 10.0)], time));
-    assert_near(degrees_apart(tip(&puppet), Vec3::NEG_Y), 10.0 + 0.12f32.asin().to_degrees(), 0.2);
+    // The arm rests on the bar's upper end, which is half a metre from the body.
+    let beside_bar = (0.1f32 / 0.5).asin().to_degrees();
+    assert_near(degrees_apart(tip(&puppet), Vec3::NEG_Y), 10.0 + beside_bar, 0.2);
 }
 
 #[test]
@@ -233,6 +317,14 @@ fn invalid_springs_and_colliders_are_refused_by_name() {
     for (spring, collider, words) in [
         ("falloff_bone = 'j0'", "", ["spring[0].falloff_bone", "must differ"]),
         ("colliders = ['bal']", "", ["spring[0].colliders", "closest: \"ball\""]),
+        ("rigid_bones = ['j1']", "", ["spring[0].rigid_bones", "between the chain's ends"]),
+        ("center_bone = 'j0'", "", ["spring[0].center_bone", "only a pendulum"]),
+        ("center_bone = 'j9'; model = 'pendulum'", "", ["spring[0].center_bone", "unknown joint"]),
+        (
+            "center_bone = 'j0'; model = 'pendulum'; inherit_root_motion = 0.5",
+            "",
+            ["spring[0].center_bone", "inherit_root_motion must be 0"],
+        ),
         ("frequency_curve = []", "", ["spring[0].frequency_curve", "one or more"]),
         ("", "bone = 'j9'", ["collider[0].bone", "unknown joint"]),
         ("", "normal = [1, 0, 0]", ["collider[0].normal", "a sphere has no use"]),

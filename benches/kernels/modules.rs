@@ -118,25 +118,28 @@ pub fn spring(group: &mut Group, isa: Isa) {
         delay: Delay::default(),
     }));
     let centre = Attachment { joint: None, offset: [0.0, -1.0, 0.0] };
-    let tuning = &Tuning {
-        rate: 60.0,
-        oscillators: vec![
-            Oscillator { matrix: [[0.968, 0.015], [-3.66, 0.782]], compliance: 0.004 };
-            5
-        ],
+    let oscillator = Oscillator {
+        matrix: [[0.968, 0.015], [-3.66, 0.782]],
+        compliance: 0.004,
         acceleration: [3.0, 0.0, 0.0],
         drag: 1.0,
+    };
+    let tuning = &Tuning {
+        rate: 60.0,
+        model: Model::Oscillators(vec![oscillator; 5]),
+        radii: vec![0.02; 5],
+        tip: None,
         ease_in: 0.02,
         inherit: 0.0,
         cone_cosine: 0.5,
-        radius: 0.02,
-        colliders: vec![Collider::Capsule { ends: [centre; 2], radius: 0.1 }],
+        colliders: vec![Collider::Sphere { centre, radius: 0.1 }],
         drive: Drive { base: 1.0, boost: 1.0, response_scale: 1.0 },
     };
     let Watch { root, axes, .. } = &Watch::new(isa);
     let base = &pose(0.011);
     let response = &Column::default();
     let (masses, warmth, changes): &mut ([Mass; 5], Column, [Change; 6]) = &mut Default::default();
+    let solids = &mut [Solid::default()];
     group.bench_function("spring", |bencher| {
         bencher.iter(|| {
             Spring {
@@ -149,6 +152,7 @@ pub fn spring(group: &mut Group, isa: Isa) {
                 base,
                 masses,
                 warmth,
+                solids,
                 changes,
             }
             .run(isa)

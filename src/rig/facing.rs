@@ -45,6 +45,11 @@ impl Facing {
         Self { pelvis: joint, hips: None, left: undo * left, up, ..Self::of(skeleton) }
     }
 
+    /// Whether `joint` is an ancestor of the pelvis, as a dummy root is.
+    pub fn is_above_pelvis(&self, skeleton: &Skeleton, joint: usize) -> bool {
+        skeleton.lineage(self.pelvis).skip(1).any(|above| above == joint)
+    }
+
     /// The direction of the body's left in a world-space pose.
     pub fn left(&self, pose: impl Fn(usize) -> DTransform) -> DVec3 {
         match self.hips {

@@ -18,6 +18,7 @@ mod skeleton;
 #[cfg(feature = "import")]
 pub(crate) mod survey;
 pub(crate) mod timeline;
+pub(crate) mod tips;
 pub(crate) mod tracks;
 mod transform;
 mod world;

@@ -61,7 +61,7 @@ pub use region::RegionSettings;
 pub use response::{ResponseMode, ResponseSettings, Route};
 pub use signals::{DirectionMode, SignalSettings};
 pub use simulation::{DiscontinuityMetrics, SimulationSettings};
-pub use spring::{ColliderSettings, Shape, SpringSettings};
+pub use spring::{ColliderSettings, Shape, SpringModel, SpringSettings};
 pub use trajectories::{AgentTypeSettings, TrajectorySettings};
 #[cfg(feature = "import")]
 pub(crate) use unused::Usage;
@@ -159,7 +159,8 @@ impl Config {
         Draft::parse(text, Path::new("config"))?.resolve()
     }
 
-    /// Chains and regions guessed from a skeleton's joint names, with the `mocap` preset.
+    /// Chains and regions guessed from a skeleton's joint names, with the `mocap` preset. If the
+    /// skeleton's file declares spring bones, they and their colliders take the place of the chains.
     ///
     /// # Errors
     ///

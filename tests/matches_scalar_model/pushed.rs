@@ -1,7 +1,7 @@
 //! One character whose root and pose the caller pushes, with jumps of every size.
 
-use afterswing::settings::DriverMode;
-use afterswing::{ActionMark, CharacterId, Crowd, Rig, Spawn};
+use afterswing::settings::{Config, DriverMode};
+use afterswing::{ActionMark, CharacterId, Crowd, Rig, Skeleton, Spawn};
 use glam::DVec3;
 
 use super::compare::{Agreement, Observed};
@@ -15,6 +15,15 @@ const TIES: &[Tie] = &[Tie {
     row: 0,
     subject: "events",
     cause: "a region's turn widens by 0.00104 rad, and counts as ended below 0.001",
+}];
+
+const SWINGING_TIES: &[Tie] = &[Tie {
+    seed: 1024,
+    step: 99,
+    row: 0,
+    subject: "pose",
+    cause: "a stage's magnitude peaks in two steps that differ by 2e-7, and a response's hold \
+            counts from the higher",
 }];
 
 const MARKS: [ActionMark; 5] =
@@ -33,10 +42,14 @@ fn cue(crowd: &mut Crowd, id: CharacterId, hints: Hints) {
 
 /// Pushes smooth motion with jumps of every size in it, and returns each step's outcome and the
 /// kinds of its events.
-fn compare_pushed_motion(seed: u64, pace: f32) -> Agreement<Vec<(Outcome, Vec<u32>)>> {
+fn compare_pushed_motion(
+    seed: u64,
+    pace: f32,
+    settings: fn(&mut Random, &Skeleton) -> Config,
+) -> Agreement<Vec<(Outcome, Vec<u32>)>> {
     let random = &mut Random(seed);
     let skeleton = random.skeleton();
-    let config = random.config(&skeleton);
+    let config = settings(random, &skeleton);
     let motion = random.motion(&skeleton);
     let rig = Rig::new(skeleton, Vec::new()).unwrap();
     let scale = random.within(0.5, 2.0) as f32;
@@ -93,7 +106,8 @@ fn compare_pushed_motion(seed: u64, pace: f32) -> Agreement<Vec<(Outcome, Vec<u3
 
 #[test]
 fn pushed_motion_agrees_through_every_kind_of_break() {
-    let outcomes = compare_seeds(0..300, TIES, compare_pushed_motion).concat();
+    let scene = |seed, pace| compare_pushed_motion(seed, pace, Random::config);
+    let outcomes = compare_seeds(0..300, TIES, scene).concat();
     let count = |is: fn(&Outcome) -> bool| outcomes.iter().filter(|it| is(&it.0)).count();
     assert!(count(|it| it.teleported) > 50);
     assert!(count(|it| it.pose_cut && it.reset) > 20);
@@ -104,4 +118,11 @@ fn pushed_motion_agrees_through_every_kind_of_break() {
         let steps = outcomes.iter().filter(|(_, kinds)| kinds.contains(&kind)).count();
         assert!(steps > 20, "event kind {kind} occurred only {steps} times");
     }
+}
+
+#[test]
+fn pendulums_tips_centres_and_timed_trails_agree() {
+    let scene = |seed, pace| compare_pushed_motion(seed, pace, Random::swinging_config);
+    let outcomes = compare_seeds(1000..1200, SWINGING_TIES, scene).concat();
+    assert!(outcomes.iter().filter(|(outcome, _)| outcome.suppressed).count() > 30);
 }

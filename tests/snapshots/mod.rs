@@ -60,6 +60,47 @@ fn replay_gives_the_same_bits_after_a_rollback_and_in_a_new_crowd_on_other_threa
 }
 
 #[test]
+fn pendulums_tips_centres_and_timed_trails_go_on_in_a_new_crowd_with_the_same_bits() {
+    for seed in 0..20 {
+        let random = &mut Random(seed);
+        let rig = random.rig();
+        let config = random.swinging_config(rig.skeleton());
+        let go_on = |crowd: &mut Crowd| {
+            (0..25).for_each(|_| crowd.step());
+            crowd.frame().unwrap().checksum()
+        };
+        let mut crowd = Crowd::new(&rig, &config, 20).unwrap();
+        scene::Director::standard(seed).populate(&mut crowd).unwrap();
+        go_on(&mut crowd);
+        let mut restarted = Crowd::new(&rig, &config, 20).unwrap();
+        restarted.restore(&crowd.snapshot()).unwrap();
+        assert_eq!(go_on(&mut restarted), go_on(&mut crowd), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_trail_in_seconds_takes_a_snapshot_of_the_same_trail_in_frames() {
+    let rig = scene::standard_rig();
+    let timed = afterswing::settings::Config::guess(rig.skeleton()).unwrap();
+    let mut counted = timed.clone();
+    for chain in &mut counted.follow_through {
+        chain.num_frames = (chain.trail_seconds * 60.0).round() as u32 + 1;
+        chain.trail_seconds = 0.0;
+    }
+    let (mut crowd, _) = standard_scene(&counted, 5);
+    (0..20).for_each(|_| crowd.step());
+    let mut restarted = Crowd::new(&rig, &timed, 5).unwrap();
+    restarted.restore(&crowd.snapshot()).unwrap();
+    crowd.step();
+    restarted.step();
+    assert_eq!(restarted.frame().unwrap().checksum(), crowd.frame().unwrap().checksum());
+
+    counted.follow_through[0].num_frames += 1;
+    let other = Crowd::new(&rig, &counted, 5).unwrap().snapshot();
+    assert_fails(restarted.restore(&other), &["other `follow_through` settings"]);
+}
+
+#[test]
 fn a_damaged_or_foreign_snapshot_is_refused_and_changes_nothing() {
     let mut crowd = busy_crowd(40, 5);
     let (good, config) = (crowd.snapshot(), scene::standard_config());

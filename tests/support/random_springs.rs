@@ -40,6 +40,49 @@ impl Random {
         }
     }
 
+    /// A config with at least one spring, which also has pendulums, tips, centres, rigid joints, every
+    /// curve, and trails in seconds.
+    pub fn swinging_config(&mut self, skeleton: &Skeleton) -> Config {
+        let mut config = self.config(skeleton);
+        while config.spring.is_empty() {
+            self.add_springs(skeleton, &mut config);
+        }
+        for spring in &mut config.spring {
+            self.vary_spring(skeleton, spring);
+        }
+        for chain in &mut config.follow_through {
+            chain.num_frames = 2;
+            chain.trail_seconds = self.pick(&[0.004, 0.0333, 0.11, 0.7]);
+        }
+        config
+    }
+
+    fn vary_spring(&mut self, skeleton: &Skeleton, spring: &mut SpringSettings) {
+        let joints = skeleton.joints();
+        let last = skeleton.find(&spring.falloff_bone).unwrap();
+        let before_last = &joints[joints[last].parent.unwrap()].name;
+        if *before_last != spring.anchor_bone && self.chance(0.3) {
+            spring.rigid_bones.push(before_last.clone());
+        } else if spring.colliders.is_empty() && self.chance(0.2) {
+            spring.anchor_bone = spring.falloff_bone.clone();
+        }
+        if spring.anchor_bone == spring.falloff_bone || self.chance(0.5) {
+            spring.tip = (self.vector(1.0).normalize() * 0.15).as_dvec3().into();
+        }
+        spring.force_curve = Curve::line(self.within(-1.0, 1.0), 1.0);
+        spring.drag_curve = Curve::line(self.within(0.0, 2.0), 1.0);
+        spring.radius_curve = Curve::line(1.0, self.within(0.0, 1.0));
+        if self.chance(0.7) {
+            spring.model = SpringModel::Pendulum;
+            spring.drag = self.pick(&[2.0, 10.0, 80.0]);
+            spring.frequency_hz += 2.0;
+            if self.chance(0.4) {
+                spring.inherit_root_motion = 0.0;
+                spring.center_bone = joints[self.below(joints.len())].name.clone();
+            }
+        }
+    }
+
     /// One that the spring's tip grazes now and then.
     fn collider(&mut self, spring: &SpringSettings) -> ColliderSettings {
         let shape = self.pick(&[Shape::Sphere, Shape::Capsule, Shape::Plane]);

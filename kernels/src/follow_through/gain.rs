@@ -11,11 +11,11 @@ use crate::smoothing::Space;
 use crate::tracking::{Tracked, Watched};
 
 /// A segment shorter than this share of the chain's mean has no direction to speak of.
-const SHORT_SEGMENT: f32 = 0.02;
+pub(crate) const SHORT_SEGMENT: f32 = 0.02;
 
 /// The length up to which a segment of a chain of that `length` passes through.
 #[inline(always)]
-pub(crate) fn short_segment<S: Simd>(length: F32<S>, links: &[Link]) -> F32<S> {
+pub(super) fn short_segment<S: Simd>(length: F32<S>, links: &[Link]) -> F32<S> {
     length * (SHORT_SEGMENT / (links.len() - 1) as f32)
 }
 

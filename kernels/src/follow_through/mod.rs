@@ -13,7 +13,8 @@ mod world;
 
 pub use apply::{Apply, Change, Follower, Transfer};
 pub use bend_guard::BendLimits;
-pub(crate) use gain::short_segment;
+pub(crate) use gain::SHORT_SEGMENT;
+use gain::short_segment;
 pub use gain::{DirectionGuard, DirectionState, Drive, Gain, PoseCutLimits};
 pub use history::{Delay, History};
 pub use replay::{ComponentSolve, LeafDelay};

@@ -1,36 +1,39 @@
-//! Springs: each joint of a chain is a damped oscillator about its animated position.
+//! Springs: chains whose joints swing about their animation, and stay out of colliders.
 //!
-//! The state is the offset from that position, so steady motion excites nothing. Between two
-//! steps the position moves in a straight line, which makes its acceleration one impulse per step
-//! and the closed-form solution exact.
+//! A chain is a run of segments, each from a joint to the next or to a virtual tip. A [`Model`]
+//! says where each segment wants to point, and the cone limit and the colliders where it may.
 
 mod collider;
+mod cone;
+mod contact;
+mod oscillator;
+mod pendulum;
 
 use bytemuck::{Pod, Zeroable};
 
-pub use collider::{Attachment, Collider};
-use collider::{Cone, Probe};
+pub use collider::{Attachment, Collider, Solid};
+pub use oscillator::Oscillator;
+pub use pendulum::Pendulum;
 
 use crate::discontinuity::Outcome;
-use crate::follow_through::{Change, Drive, Link, aim, short_segment};
+use crate::follow_through::{Change, Drive, Link, SHORT_SEGMENT};
 use crate::lanes::{Column, F32, Isa, Mask, Simd, dispatch_in_parts};
-use crate::math::{Quat, TINY, TransformColumn, Vec3, Vec3Column};
+use crate::math::{Quat, TransformColumn, Vec3, Vec3Column};
 use crate::root::RootStep;
 use crate::root_axes::RootAxes;
 
-/// A joint this close to equilibrium, in metres at scale 1, and this slow, is at rest.
-const REST_DISTANCE: f32 = 1e-6;
-const REST_SPEED: f32 = 2e-5;
-/// Pushing a joint out of one collider can push it into another, or along a capsule.
-const COLLISION_PASSES: usize = 12;
-
-/// One joint's response.
-#[derive(Clone, Copy, Debug)]
-pub struct Oscillator {
-    /// One step of the free solution, as rows, for the offset and its velocity.
-    pub matrix: [[f32; 2]; 2],
-    /// The offset at equilibrium per unit of steady acceleration: 1 / ω².
-    pub compliance: f32,
+/// What moves the end of each segment.
+#[derive(Clone, Debug)]
+pub enum Model {
+    /// Each end is drawn to its animated position, whatever the others do.
+    Oscillators(Vec<Oscillator>),
+    /// Each segment hangs from the one before.
+    Pendulums {
+        /// For each segment.
+        segments: Vec<Pendulum>,
+        /// The joint in whose space they have their inertia, or `None` for the world.
+        centre: Option<usize>,
+    },
 }
 
 /// A spring chain's constants.
@@ -38,35 +41,35 @@ pub struct Oscillator {
 pub struct Tuning {
     /// Steps per second.
     pub rate: f32,
-    /// For each joint after the anchor.
-    pub oscillators: Vec<Oscillator>,
-    /// Gravity and wind, in world axes, at scale 1.
-    pub acceleration: [f32; 3],
-    /// Acceleration against the joint's velocity, per second.
-    pub drag: f32,
-    /// The share of those forces that comes on in each step after a reset.
+    /// The response of each segment.
+    pub model: Model,
+    /// The radius of each segment's end, at scale 1.
+    pub radii: Vec<f32>,
+    /// The end of a last segment that leads to no joint, in the last joint's space.
+    pub tip: Option<[f32; 3]>,
+    /// The share of gravity, wind and drag that comes on in each step after a reset.
     pub ease_in: f32,
     /// The share of the root's motion that the chain rides along with instead of feeling.
     pub inherit: f32,
     /// The cosine of the widest bend.
     pub cone_cosine: f32,
-    /// The joints' radius, at scale 1.
-    pub radius: f32,
-    /// What they stay out of.
+    /// What the chain stays out of.
     pub colliders: Vec<Collider>,
     /// The driver mode.
     pub drive: Drive,
 }
 
-/// One joint's state.
+/// The state of one segment's end. The last three fields are in world axes. With a centre, all four
+/// are in the centre's.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Mass {
-    /// The animated position, in model space.
+    /// The position that the end is drawn to, in model space.
     target: Vec3Column,
-    /// These three are in world axes.
     target_velocity: Vec3Column,
+    /// The way from the target to the end.
     offset: Vec3Column,
+    /// An oscillator's rate of change of the offset, or the speed at which a pendulum coasts on.
     velocity: Vec3Column,
 }
 
@@ -88,10 +91,12 @@ pub struct Spring<'a> {
     pub axes: &'a RootAxes,
     /// The pose to solve from. It also places the colliders.
     pub base: &'a [TransformColumn],
-    /// State: for each joint after the anchor.
+    /// State: for each segment.
     pub masses: &'a mut [Mass],
     /// State: how far the forces have come on, 0 to 1. At 0 no velocity is known yet.
     pub warmth: &'a mut Column,
+    /// Scratch: for each collider.
+    pub solids: &'a mut [Solid],
     /// Output: the change to each joint of `base`.
     pub changes: &'a mut [Change],
 }
@@ -99,161 +104,89 @@ pub struct Spring<'a> {
 impl Spring<'_> {
     /// Runs the kernel.
     pub fn run(mut self, isa: Isa) {
-        dispatch_in_parts!(isa, |simd| {
-            self.oscillate(simd);
-            self.pose_chain(simd);
-        })
+        match &self.tuning.model {
+            Model::Oscillators(oscillators) => dispatch_in_parts!(isa, |simd| {
+                self.place_colliders(simd);
+                self.oscillate(simd, oscillators);
+                self.pose_chain(simd);
+            }),
+            Model::Pendulums { segments, centre } => dispatch_in_parts!(isa, |simd| {
+                self.place_colliders(simd);
+                self.swing(simd, segments, *centre);
+            }),
+        }
     }
 
     #[inline(always)]
-    fn oscillate<S: Simd>(&mut self, simd: S) {
-        let tuning = self.tuning;
-        let root = self.root;
-        let zero = Vec3::zero(simd);
-        let reset = self.outcome.reset.load(simd);
-        let hold = self.outcome.suppressed.load(simd);
+    fn place_colliders<S: Simd>(&mut self, simd: S) {
+        for (collider, solid) in self.tuning.colliders.iter().zip(&mut *self.solids) {
+            collider.place(simd, self.root, self.base, solid);
+        }
+    }
+
+    /// Where a segment of the unbent chain starts, in model space.
+    #[inline(always)]
+    fn start_of<S: Simd>(&self, simd: S, segment: usize) -> Vec3<S> {
+        self.base[self.links[segment].joint].position.load(simd)
+    }
+
+    /// Where a segment of the unbent chain ends, in model space.
+    #[inline(always)]
+    fn end_of<S: Simd>(&self, simd: S, segment: usize) -> Vec3<S> {
+        if let Some(next) = self.links.get(segment + 1) {
+            return self.base[next.joint].position.load(simd);
+        }
+        let last = self.base[self.links[segment].joint].load(simd);
+        let tip = Vec3::splat(simd, self.tuning.tip.unwrap_or_default());
+        last.position + last.rotation * (tip * last.scale)
+    }
+
+    /// The length up to which a segment has no direction, and does not bend.
+    #[inline(always)]
+    fn short_segment<S: Simd>(&self, simd: S) -> F32<S> {
+        let segments = self.tuning.radii.len();
+        let mut length = simd.splat(0.0);
+        for index in 0..segments {
+            length = length + (self.end_of(simd, index) - self.start_of(simd, index)).length();
+        }
+        length * (SHORT_SEGMENT / segments as f32)
+    }
+
+    /// Advances the warmth. Returns the lanes that know no velocity yet, and the share of the steady
+    /// forces that acts.
+    #[inline(always)]
+    fn warm_up<S: Simd>(&mut self, simd: S) -> (Mask<S>, F32<S>) {
         let warmth = self.warmth.load(simd);
         let seeds = warmth.le(0.0);
-        let scale = root.scale.load(simd);
-        let warmth = (reset | (seeds & hold)).pick(0.0, (warmth + tuning.ease_in).min(1.0));
+        let waits = self.outcome.reset.load(simd) | (seeds & self.outcome.suppressed.load(simd));
+        let warmth = waits.pick(0.0, (warmth + self.tuning.ease_in).min(1.0));
         self.warmth.store(warmth);
-        let force_share = warmth * warmth * (3.0 - 2.0 * warmth);
-
-        let mut carried = None;
-        if tuning.inherit > 0.0 {
-            let turn = root.rotation.load(simd).times_inverse(root.previous_rotation.load(simd));
-            carried = Some(Quat::identity(simd).lerp(turn, tuning.inherit).normalize());
-        }
-        let joints = self.links[1..].iter().zip(&tuning.oscillators);
-        for ((link, oscillator), mass) in joints.zip(&mut *self.masses) {
-            let target = self.base[link.joint].position.load(simd);
-            let was_at = mass.target.load(simd);
-            let mut travel = self.axes.world_travel(target, was_at);
-            let mut before = mass.target_velocity.load(simd);
-            let mut offset = mass.offset.load(simd);
-            let mut velocity = mass.velocity.load(simd);
-            if let Some(carried) = carried {
-                travel = travel.lerp(self.axes.to_world(target - was_at), tuning.inherit);
-                before = carried * before;
-                offset = carried * offset;
-                velocity = carried * velocity;
-            }
-            let now = hold.select(before, travel * tuning.rate);
-            let jolt = seeds.select(zero, now - before);
-
-            let force = Vec3::splat(simd, tuning.acceleration) * scale - now * tuning.drag;
-            let balance = force * (force_share * oscillator.compliance);
-            let stretch = offset - balance;
-            let velocity = velocity - jolt;
-            let [[a, b], [c, d]] = oscillator.matrix;
-            let (stretch, velocity) = (stretch * a + velocity * b, stretch * c + velocity * d);
-            let rests = stretch.length().lt(scale * REST_DISTANCE)
-                & velocity.length().lt(scale * REST_SPEED);
-
-            mass.target.store(target);
-            mass.target_velocity.store(reset.select(zero, now));
-            mass.offset
-                .store(reset.select(zero, rests.select(balance, balance + stretch).settle()));
-            mass.velocity.store((reset | rests).select(zero, velocity.settle()));
-        }
+        (seeds, warmth * warmth * (3.0 - 2.0 * warmth))
     }
 
-    /// Aims each segment at its joint's offset position, from the anchor outward.
+    /// The part of the root's turn in this step that the chain rides along with, if it inherits any.
     #[inline(always)]
-    fn pose_chain<S: Simd>(&mut self, simd: S) {
-        let gain = self
-            .outcome
-            .reset
-            .load(simd)
-            .pick(0.0, self.tuning.drive.factor(self.response.load(simd)));
-        let axes = self.axes;
-        let mut length = simd.splat(0.0);
-        for [parent, child] in self.links.array_windows() {
-            let start = self.base[parent.joint].position.load(simd);
-            length = length + (self.base[child.joint].position.load(simd) - start).length();
+    fn inherited_turn<S: Simd>(&self, simd: S) -> Option<Quat<S>> {
+        if self.tuning.inherit <= 0.0 {
+            return None;
         }
-        let short = short_segment(length, self.links);
-
-        let mut turn = Quat::identity(simd);
-        let mut shift = Vec3::zero(simd);
-        for (index, [parent, child]) in self.links.array_windows().enumerate() {
-            let start = self.base[parent.joint].position.load(simd);
-            let segment = self.base[child.joint].position.load(simd) - start;
-            let length = segment.length();
-            let carried = turn * segment;
-            let bends = length.gt(short) & gain.gt(0.0);
-            let wanted =
-                aim(segment, axes.to_model(self.masses[index].offset.load(simd)) * gain - shift);
-            let probe = Probe {
-                start: start + shift,
-                direction: wanted * (1.0 / wanted.length().max(TINY)),
-                length,
-                radius: self.root.scale.load(simd) * self.tuning.radius,
-            };
-            let (blocked, allowed) =
-                self.constrain(probe, carried * (1.0 / length.max(TINY)), bends);
-            if blocked.any() {
-                self.push_back(
-                    index,
-                    blocked,
-                    axes.to_world((allowed - probe.direction) * length),
-                    gain,
-                );
-            }
-            let bend = Quat::arc(carried, blocked.select(allowed, wanted));
-            turn = bends.select(bend, Quat::identity(simd)) * turn;
-            self.changes[index].set(turn, shift);
-            shift = shift + turn.displace(segment);
-        }
-        self.changes[self.links.len() - 1].set(turn, shift);
+        let before = self.root.previous_rotation.load(simd);
+        let turn = self.root.rotation.load(simd).times_inverse(before);
+        Some(Quat::identity(simd).lerp(turn, self.tuning.inherit).normalize())
     }
 
-    /// The lanes in which the probe cannot have its direction, and the direction that it gets.
-    /// Colliders come last, and so win over the cone.
+    /// The factor on each offset.
     #[inline(always)]
-    fn constrain<S: Simd>(
-        &self,
-        mut probe: Probe<S>,
-        unbent: Vec3<S>,
-        lanes: Mask<S>,
-    ) -> (Mask<S>, Vec3<S>) {
-        let cone = Cone { axis: unbent, cosine: lanes.simd.splat(self.tuning.cone_cosine) };
-        let mut blocked = lanes & probe.direction.dot(unbent).lt(cone.cosine);
-        if blocked.any() {
-            probe.direction = blocked.select(cone.confine(probe.direction), probe.direction);
-        }
-        let mut earlier = Cone { cosine: lanes.simd.splat(-2.0), ..cone };
-        for _ in 0..COLLISION_PASSES {
-            let mut is_clear = true;
-            for collider in &self.tuning.colliders {
-                let (inside, free) = collider.test(probe, self.root, self.base);
-                let inside = inside & lanes;
-                if inside.any() {
-                    let clear = free.confine_with(&earlier, probe.direction);
-                    probe.direction = inside.select(clear, probe.direction);
-                    earlier = inside.select(free, earlier);
-                    blocked = blocked | inside;
-                    is_clear = false;
-                }
-            }
-            if is_clear {
-                break;
-            }
-        }
-        (blocked, probe.direction)
+    fn gain<S: Simd>(&self, simd: S) -> F32<S> {
+        let driven = self.tuning.drive.factor(self.response.load(simd));
+        self.outcome.reset.load(simd).pick(0.0, driven)
     }
 
-    /// Lets the oscillator feel an obstacle, so that it does not swing on through it unseen.
+    /// Moves the last joint with the last segment, unless it has a segment of its own.
     #[inline(always)]
-    fn push_back<S: Simd>(&mut self, index: usize, lanes: Mask<S>, push: Vec3<S>, gain: F32<S>) {
-        let simd = lanes.simd;
-        let mass = &mut self.masses[index];
-        let offset = mass.offset.load(simd);
-        let velocity = mass.velocity.load(simd);
-        // It loses no more speed than the push is worth, so a graze is not a jolt.
-        let into = velocity.dot(push) / push.length_squared().max(TINY);
-        let into = into.min(0.0).max(-self.tuning.rate);
-        mass.offset.store(lanes.select(offset + push * (1.0 / gain.max(1.0)), offset));
-        mass.velocity.store(lanes.select(velocity - push * into, velocity));
+    fn carry_last_joint<S: Simd>(&mut self, turn: Quat<S>, shift: Vec3<S>) {
+        if self.tuning.tip.is_none() {
+            self.changes[self.links.len() - 1].set(turn, shift);
+        }
     }
 }

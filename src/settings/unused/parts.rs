@@ -39,7 +39,7 @@ impl Context<'_> {
     pub(super) fn entry_key(&self, list: &str, index: usize, key: &str) -> Check {
         match list {
             "follow_through" => self.chain_key(index, key),
-            "spring" if key == "radius" => {
+            "spring" if key.starts_with("radius") => {
                 needs(!self.config.spring[index].colliders.is_empty(), "it has no colliders")
             }
             "collider" => {

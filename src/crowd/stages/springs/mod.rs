@@ -1,11 +1,13 @@
 //! The stage that swings spring chains.
 
+mod colliders;
+mod joints;
 mod tuning;
 
 use afterswing_kernels::follow_through::{Apply, Change, Delay, Follower, Link, Transfer};
 use afterswing_kernels::root::RootStep;
 use afterswing_kernels::root_axes::RootAxes;
-use afterswing_kernels::spring::{Collider, Mass, Spring, Tuning};
+use afterswing_kernels::spring::{Mass, Solid, Spring, Tuning};
 use afterswing_kernels::{Column, TransformColumn};
 
 use crate::Result;
@@ -13,6 +15,7 @@ use crate::crowd::layout::{Axes, Layout, Piece};
 use crate::crowd::planner::Planner;
 use crate::crowd::stage::{LaneFlags, Own, Stage, Step};
 use crate::settings::CompositionMode;
+use joints::Joints;
 
 /// The springs, in the order in which they are solved.
 pub(crate) struct SwingSprings(Vec<SpringPlan>);
@@ -29,23 +32,32 @@ struct SpringPlan {
     masses: Piece<Mass>,
 }
 
+pub(crate) struct SpringScratch {
+    axes: RootAxes,
+    solids: Vec<Solid>,
+    changes: Vec<Change>,
+}
+
 impl Stage for SwingSprings {
     type Tables = ();
     type Record = ();
-    type Scratch = (RootAxes, Vec<Change>);
+    type Scratch = SpringScratch;
 
     fn plan(planner: &mut Planner, layout: &mut Layout) -> Result<Self> {
-        let colliders = tuning::colliders(planner)?;
+        let config = planner.config;
+        let all_colliders = colliders::all(planner)?;
         let mut springs = Vec::new();
-        for (index, spring) in planner.config.spring.iter().enumerate() {
+        for (index, spring) in config.spring.iter().enumerate() {
             let table = format!("spring[{index}]");
-            let joints = planner.chain(&table, &spring.anchor_bone, &spring.falloff_bone)?;
-            let tuning = tuning::of(planner, &table, spring, joints.len() - 1, &colliders)?;
+            let joints = Joints::of(planner, &table, spring)?;
+            let colliders = colliders::of(planner, &table, spring, &all_colliders)?;
+            let tuning = tuning::of(&config.simulation, spring, &joints, colliders);
             springs.push((index, tuning, joints));
         }
+        joints::warn_of_dummy_centres(planner);
         // A spring that hangs from another comes after it, whatever the order of the config.
-        springs.sort_by_key(|(_, _, joints)| joints[0]);
-        let plan = |(index, tuning, joints): (_, _, Vec<_>)| {
+        springs.sort_by_key(|(_, _, joints)| joints.chain[0]);
+        let plan = |(index, tuning, joints): (_, _, Joints)| {
             SpringPlan::new(planner, layout, index, tuning, &joints)
         };
         Ok(Self(springs.into_iter().map(plan).collect()))
@@ -53,7 +65,12 @@ impl Stage for SwingSprings {
 
     fn scratch(&self) -> Self::Scratch {
         let longest = self.0.iter().map(|spring| spring.links.len()).max().unwrap_or(0);
-        (RootAxes::default(), vec![Change::default(); longest])
+        let colliders = self.0.iter().map(|spring| spring.tuning.colliders.len()).max();
+        SpringScratch {
+            axes: RootAxes::default(),
+            solids: vec![Solid::default(); colliders.unwrap_or(0)],
+            changes: vec![Change::default(); longest],
+        }
     }
 }
 
@@ -63,30 +80,30 @@ impl SpringPlan {
         layout: &mut Layout,
         index: usize,
         tuning: Tuning,
-        joints: &[usize],
+        joints: &Joints,
     ) -> Self {
-        let attachments = tuning.colliders.iter().flat_map(|collider| match *collider {
-            Collider::Capsule { ends, .. } => ends,
-            Collider::Plane { point, .. } => [point; 2],
-        });
-        let needed = joints.iter().copied().chain(attachments.filter_map(|it| it.joint));
+        let chain = &joints.chain;
+        let attachments = tuning.colliders.iter().flat_map(colliders::joints).flatten();
+        let needed = chain.iter().copied().chain(attachments).chain(joints.centre);
         for joint in needed.clone() {
             planner.read[joint] = true;
         }
         let is_additive =
             planner.config.spring[index].composition_mode == CompositionMode::Additive;
-        let is_moved = joints.iter().any(|&joint| planner.changed[joint]);
+        let is_moved = chain.iter().any(|&joint| planner.changed[joint]);
         let solves_source = is_additive && is_moved && planner.keep_if_changed(needed);
         let link =
             |&joint: &usize| Link { joint, watched: planner.watch(joint), delay: Delay::default() };
+        // What is kept in a centre's axes turns with the character.
+        let axes = if joints.centre.is_some() { Axes::Model } else { Axes::World };
         Self {
-            links: joints.iter().map(link).collect(),
+            links: chain.iter().map(link).collect(),
             module: planner.config.follow_through.len() + index,
-            followers: planner.followers(joints),
+            followers: planner.followers(chain),
             tuning,
             solves_source,
             warmth: layout.claim("warmth", Axes::Model, [[index, 0]]),
-            masses: layout.claim("mass", Axes::World, (1..joints.len()).map(|link| [index, link])),
+            masses: layout.claim("mass", axes, (1..=joints.segments()).map(|link| [index, link])),
         }
     }
 }
@@ -104,7 +121,7 @@ impl SwingSprings {
         flags: &mut LaneFlags,
     ) {
         let outcome = own.outcome(flags);
-        let (axes, changes) = own.scratch;
+        let SpringScratch { axes, solids, changes } = own.scratch;
         if !self.0.is_empty() {
             axes.set(step.isa, root);
         }
@@ -121,6 +138,7 @@ impl SwingSprings {
                 base: if spring.solves_source { source } else { pose },
                 warmth: &mut own.state.take(&spring.warmth)[0],
                 masses: own.state.take(&spring.masses),
+                solids,
                 changes,
             }
             .run(step.isa);
