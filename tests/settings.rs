@@ -95,7 +95,7 @@ fn a_preset_goes_beneath_what_is_stated() {
     assert_eq!(configured(&["preset = 'mocap'; signals.min_jump_speed = 2"]), mocap);
 
     use BodyPart::*;
-    for part in [Tail, Hair, Ear, Cape, Arm] {
+    for part in [Tail, Hair, Ear, Cape, Arm, Skirt, Bust] {
         let module = format!("preset = '{}', anchor_bone = 'a', falloff_bone = 'b'", part.name());
         let config = configured(&[
             &format!("follow_through = [{{ {module}, num_frames = 33 }}]"),

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::args::InspectArgs;
 use super::clips::{describe_cuts, describe_facing};
 use super::console::{self, count, rounded};
-use super::setup::describe_parts;
+use super::setup::{chain_ends, describe_parts};
 use crate::crowd::output::CHANNELS;
 use crate::settings::{Channel, Config};
-use crate::{CharacterId, FeedReader, Recording, Result, Schema, feed};
+use crate::{CharacterId, FeedReader, Recording, Result, Schema, Skeleton, feed};
 
 /// Joints deeper than this are indented no further.
 const MAX_INDENT: usize = 24;
@@ -52,7 +52,8 @@ fn inspect_animation(args: &InspectArgs) -> Result<()> {
             "unit_uncertain": asset.unit_uncertain,
             "up": asset.up.to_string(),
             "facing": describe_facing(skeleton),
-            "chains": Value::from_iter(guess.follow_through.iter().map(|it| json!([it.anchor_bone, it.falloff_bone]))),
+            "chains": chain_ends(&guess),
+            "springs": declared_springs(skeleton, &guess),
             "regions": Value::from_iter(guess.region.iter().map(|it| json!([it.base_bone, it.tip_bone]))),
             "warnings": ([&asset.warnings, rig.warnings()].concat()),
         }));
@@ -72,7 +73,9 @@ fn inspect_animation(args: &InspectArgs) -> Result<()> {
         ));
     }
     let (chains, regions) = describe_parts(&guess);
-    rows.extend([("likely chains", chains), ("likely regions", regions)]);
+    let is_declared = !skeleton.spring_bones().chains.is_empty();
+    rows.push((if is_declared { "springs" } else { "likely chains" }, chains));
+    rows.push(("likely regions", regions));
     rows.push(("joints", skeleton.len().to_string()));
     console::print_fields(&rows)?;
     for (index, name) in skeleton.names().enumerate() {
@@ -80,6 +83,15 @@ fn inspect_animation(args: &InspectArgs) -> Result<()> {
         console::print(format_args!("{index:4}{:indent$}{name}", ""))?;
     }
     Ok(())
+}
+
+/// An entry for each chain that the skeleton's file declares. Those are the springs of its `guess`.
+fn declared_springs(skeleton: &Skeleton, guess: &Config) -> Value {
+    let chains = skeleton.spring_bones().chains.iter().zip(&guess.spring);
+    Value::from_iter(chains.map(|(chain, spring)| {
+        let joints = chain.joints.iter().map(|&joint| skeleton.joints()[joint].name.as_str());
+        json!({ "name": chain.name, "joints": Value::from_iter(joints), "colliders": spring.colliders })
+    }))
 }
 
 fn inspect_feed(path: &Path, json: bool) -> Result<()> {

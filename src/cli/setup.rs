@@ -30,7 +30,17 @@ const MAX_THREADS: usize = 1024;
 impl SettingsArgs {
     /// The stated settings. `from_file` is the skeleton to guess from; the standard one has its own.
     pub fn draft(&self, from_file: Option<&Skeleton>) -> Result<Draft> {
-        self.draft_over(|| from_file.map_or_else(scene::standard_draft, Draft::guess))
+        self.draft_over(|| from_file.map_or_else(scene::standard_draft, |it| self.guess(it)))
+    }
+
+    /// `--chain` replaces all that would swing by default, which may be springs.
+    fn guess(&self, skeleton: &Skeleton) -> Draft {
+        let mut draft = Draft::guess(skeleton);
+        if !self.chain.is_empty() {
+            draft.0.remove("spring");
+            draft.0.remove("collider");
+        }
+        draft
     }
 
     fn draft_over(&self, default: impl FnOnce() -> Draft) -> Result<Draft> {
@@ -67,10 +77,15 @@ impl SettingsArgs {
     /// The resolved settings. What was guessed is printed, and so is what `usage` cannot act on.
     pub fn config_for(&self, usage: Usage, from_file: Option<&Skeleton>) -> Result<Config> {
         let config = resolve(&self.draft(from_file)?, usage)?;
-        if from_file.is_some() && self.config.is_none() && !self.no_secondary {
+        if let Some(skeleton) = from_file
+            && self.config.is_none()
+            && !self.no_secondary
+        {
             let (chains, regions) = describe_parts(&config);
             if self.chain.is_empty() {
-                console::note(format_args!("guessed chains: {chains}"));
+                let is_declared = !skeleton.spring_bones().chains.is_empty();
+                let source = if is_declared { "the file's springs" } else { "guessed chains" };
+                console::note(format_args!("{source}: {chains}"));
             }
             console::note(format_args!("guessed regions: {regions}; preset mocap"));
         }
@@ -96,6 +111,12 @@ fn resolve(draft: &Draft, usage: Usage) -> Result<Config> {
     Ok(config)
 }
 
+/// The first and the last joint of each of a config's chains and springs.
+pub(super) fn chain_ends(config: &Config) -> Vec<(&String, &String)> {
+    let chains = config.follow_through.iter().map(|it| (&it.anchor_bone, &it.falloff_bone));
+    chains.chain(config.spring.iter().map(|it| (&it.anchor_bone, &it.falloff_bone))).collect()
+}
+
 /// A config's chains and its regions, each as a line.
 pub(super) fn describe_parts(config: &Config) -> (String, String) {
     let line = |ends: Vec<(&String, &String)>| {
@@ -103,7 +124,7 @@ pub(super) fn describe_parts(config: &Config) -> (String, String) {
         if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
     };
     (
-        line(config.follow_through.iter().map(|it| (&it.anchor_bone, &it.falloff_bone)).collect()),
+        line(chain_ends(config)),
         line(config.region.iter().map(|it| (&it.base_bone, &it.tip_bone)).collect()),
     )
 }

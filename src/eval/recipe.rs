@@ -104,9 +104,9 @@ impl Recipe {
     }
 }
 
-/// What is stated, over what is guessed.
+/// What is stated, over what is guessed. An evaluation runs no springs, so a file's own do not count.
 fn layered(stated: &Table, skeleton: &Skeleton) -> Draft {
-    let mut draft = Draft::guess(skeleton);
+    let mut draft = Draft::guess_from_names(skeleton);
     draft.0.extend(stated.clone());
     draft
 }

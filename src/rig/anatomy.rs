@@ -43,7 +43,7 @@ const HAND: &[&str] = &["hand", "wrist"];
 /// In order of preference: "shoulder" is the upper arm only where nothing is called an arm.
 const UPPER_ARM: &[&str] = &["upperarm", "uparm", "arm", "shldr", "humerus", "shoulder"];
 /// What tails, hair, ears and capes are called.
-pub(crate) const STRANDS: [&[&str]; 4] =
+const STRANDS: [&[&str]; 4] =
     [&["tail"], &["hair", "ponytail", "braid"], &["ear"], &["cape", "cloak"]];
 /// What carried things are called.
 #[cfg(feature = "import")]
@@ -149,35 +149,6 @@ impl<'a> Anatomy<'a> {
         self.limb(None, &["neck"], &["head"])
     }
 
-    /// Each run of joints whose stem is one of `stems`, followed to its furthest end.
-    pub fn strands(&self, stems: &[&str]) -> Vec<Limb> {
-        let belongs = |joint: usize| {
-            let stem = self.names[joint].1.as_str();
-            let bare = ["end", "tip", "base", "mid", "leaf"]
-                .iter()
-                .find_map(|word| stem.strip_suffix(word));
-            stems.contains(&bare.unwrap_or(stem))
-        };
-        // For each joint of a strand: the strand's index, and how deep in it the joint is.
-        let mut places: Vec<Option<(usize, usize)>> = vec![None; self.names.len()];
-        let mut strands: Vec<(Limb, usize)> = Vec::new();
-        for joint in (0..self.names.len()).filter(|&joint| belongs(joint)) {
-            match self.skeleton.joints()[joint].parent.and_then(|parent| places[parent]) {
-                Some((strand, depth)) => {
-                    places[joint] = Some((strand, depth + 1));
-                    if depth + 1 > strands[strand].1 {
-                        strands[strand] = (Limb { bottom: joint, ..strands[strand].0 }, depth + 1);
-                    }
-                }
-                None => {
-                    places[joint] = Some((strands.len(), 0));
-                    strands.push((Limb { top: joint, bottom: joint }, 0));
-                }
-            }
-        }
-        strands.into_iter().filter(|&(_, depth)| depth > 0).map(|(limb, _)| limb).collect()
-    }
-
     fn limb(&self, side: Option<Side>, tops: &[&str], bottoms: &[&str]) -> Option<Limb> {
         let top = self.first(side, tops)?;
         let is_bottom = |&joint: &usize| {
@@ -242,7 +213,7 @@ pub(crate) fn without_namespace(name: &str) -> &str {
 }
 
 /// Splits at anything but a letter, and where a capital starts a word.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = without_namespace(name).chars().collect();
     let mut words = vec![String::new()];
     for (index, &letter) in letters.iter().enumerate() {

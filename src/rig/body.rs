@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::Skeleton;
-use super::anatomy::{Anatomy, Limb, STRANDS, Side};
+use super::anatomy::{Anatomy, Limb, Side};
+use super::strands::{StrandKind, strands};
 
 /// Fingers, toes and the skull reach at most this share of a limb's length beyond it.
 const EXTREMITY: f64 = 0.6;
@@ -138,7 +139,8 @@ fn limbs_and_extremities(
     };
     let ends = legs.iter().chain(arms).map(|limb| (limb.bottom, reach(limb)));
     let head = anatomy.head().map(|head| (head, reach(&arms[0])));
-    let tails = anatomy.strands(STRANDS[0]).into_iter().map(|tail| (tail.bottom, 0.0));
+    let tails = strands(skeleton).into_iter().filter(|strand| strand.kind == StrandKind::Tail);
+    let tails = tails.map(|tail| (tail.limb.bottom, 0.0));
 
     let mut is_own = vec![false; skeleton.len()];
     // For each joint at or beyond an end, how much further the body may reach.

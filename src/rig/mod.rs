@@ -15,6 +15,8 @@ mod rows;
 mod sampler;
 mod seam;
 mod skeleton;
+pub(crate) mod spring_bones;
+pub(crate) mod strands;
 #[cfg(feature = "import")]
 pub(crate) mod survey;
 pub(crate) mod timeline;

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use glam::{DAffine3, DVec3};
 
 use super::Transform;
+use super::spring_bones::SpringBones;
 use crate::error::{find_name, require};
 use crate::math::{self, DTransform};
 use crate::{Error, Result};
@@ -47,6 +48,8 @@ pub struct Skeleton {
     stated_inverse_binds: Vec<Option<DAffine3>>,
     /// The body as its clips show it, if the rest pose has another size or does not stand.
     stance: Option<Stance>,
+    /// The spring chains that the file declares, which may be none.
+    spring_bones: SpringBones,
 }
 
 /// A body that stands upright, in metres.
@@ -80,7 +83,13 @@ impl Skeleton {
                 return Err(Error::Argument(format!("joint {name:?}: {fault}")));
             }
         }
-        Ok(Self { joints, forward: None, stated_inverse_binds: Vec::new(), stance: None })
+        Ok(Self {
+            joints,
+            forward: None,
+            stated_inverse_binds: Vec::new(),
+            stance: None,
+            spring_bones: SpringBones::default(),
+        })
     }
 
     /// States which way the rest pose faces, in its own axes, instead of leaving that to the line
@@ -111,6 +120,16 @@ impl Skeleton {
     #[cfg(feature = "import")]
     pub(crate) fn standing_as(self, positions: Vec<DVec3>, span: f64) -> Self {
         Self { stance: Some(Stance { positions, span }), ..self }
+    }
+
+    /// With the spring chains that its file declares.
+    #[cfg(feature = "import")]
+    pub(crate) fn swinging(self, spring_bones: SpringBones) -> Self {
+        Self { spring_bones, ..self }
+    }
+
+    pub(crate) fn spring_bones(&self) -> &SpringBones {
+        &self.spring_bones
     }
 
     /// The skeleton's joints, parents first.
@@ -278,6 +297,7 @@ impl Skeleton {
             forward: self.forward,
             stated_inverse_binds: Vec::new(),
             stance: None,
+            spring_bones: self.spring_bones.clone(),
         }
     }
 

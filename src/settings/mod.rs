@@ -32,6 +32,7 @@ pub(crate) mod schema;
 mod signals;
 mod simulation;
 mod spring;
+mod spring_bones;
 mod trajectories;
 #[cfg(feature = "import")]
 mod unused;

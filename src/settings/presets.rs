@@ -33,6 +33,10 @@ choices! {
         Cape = "cape",
         /// An animated limb, which drags slightly.
         Arm = "arm",
+        /// One strip of a skirt, or other cloth that stays close to the body.
+        Skirt = "skirt",
+        /// A breast, which moves little.
+        Bust = "bust",
     }
 }
 

@@ -232,7 +232,8 @@ typedef struct AfterswingCrowdOptions {
   const char *const *files;
   // The number of entries in `files`.
   size_t file_count;
-  // A TOML config's path. With no config, chains and regions are guessed from the joints' names.
+  // A TOML config's path. With no config, chains and regions are guessed from the joints' names,
+  // and a VRM file's own springs replace the chains.
   const char *config_path;
   // A TOML config's text, in place of `config_path`.
   const char *config_text;

@@ -30,7 +30,8 @@ pub struct AfterswingCrowdOptions {
     pub files: *const *const c_char,
     /// The number of entries in `files`.
     pub file_count: usize,
-    /// A TOML config's path. With no config, chains and regions are guessed from the joints' names.
+    /// A TOML config's path. With no config, chains and regions are guessed from the joints' names,
+    /// and a VRM file's own springs replace the chains.
     pub config_path: *const c_char,
     /// A TOML config's text, in place of `config_path`.
     pub config_text: *const c_char,

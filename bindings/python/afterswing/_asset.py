@@ -61,7 +61,7 @@ class Asset:
         self.warnings: list[str] = about["warnings"]
 
     def guess_config(self) -> dict[str, Any]:
-        """Every setting, with chains and regions guessed from the joints' names."""
+        """Every setting, with the file's springs or else guessed chains, and guessed regions."""
         config: dict[str, Any] = json.loads(self._native.guess())
         return config
 
@@ -101,8 +101,8 @@ def resolve(config: Config | None, default: str, chains: Iterable[tuple[str, str
         for anchor, tip in chains
     ]
     if config is None:
-        # A default's rules are for the chains that have just been replaced.
-        settings["response"] = []
+        # A default's springs are replaced too, and its rules are for what has just gone.
+        settings.update(spring=[], collider=[], response=[])
     return to_json(settings)
 
 
@@ -119,7 +119,8 @@ def bake(
     """One clip with its secondary motion: ``[frames, joints, 8]`` in world space.
 
     ``clip`` defaults to the first that moves.
-    Without ``config``, chains are guessed from the joints' names; with it, nothing is guessed.
+    Without ``config``, chains are a VRM file's own springs, or are guessed from the joints' names;
+    with it, nothing is guessed.
     ``chains`` replaces them by ``(anchor, tip)`` pairs.
     ``rate`` defaults to the clip's own, and ``loop`` warms up so that a
     loop still loops. ``out`` also writes a .npy, .bvh or .glb file.

@@ -117,7 +117,7 @@ pub(super) fn in_other_scenes_only(document: &Document, count: usize) -> Vec<boo
     anywhere.into_iter().zip(here).map(|(anywhere, here)| anywhere && !here).collect()
 }
 
-fn rest(node: &JsonNode) -> Trs {
+pub(super) fn rest(node: &JsonNode) -> Trs {
     if let Some(matrix) = node.matrix {
         let (scale, rotation, translation) =
             DMat4::from_cols_array(&matrix.map(f64::from)).to_scale_rotation_translation();

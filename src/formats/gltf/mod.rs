@@ -12,6 +12,7 @@ mod images;
 mod rate;
 mod repair;
 mod skin;
+mod spring_bones;
 mod triangles;
 mod uri;
 mod write;
@@ -87,7 +88,10 @@ pub(super) fn read(bytes: &[u8], path: &Path, options: &ImportOptions) -> Result
         Space { metres: options.unit.map_or(1.0, Unit::metres), up: options.up.unwrap_or(Up::Y) };
     let takes = animations.iter().map(Animation::take).collect();
     let keyed = Keyed { nodes, takes, inverse_binds, space, stated_up: space.up, bytes, warnings };
-    let asset = keyed.into_asset(options)?;
+    let mut asset = keyed.into_asset(options)?;
+    let (springs, warnings) = spring_bones::read(&document, &joint_of, &asset.skeleton, space);
+    asset.skeleton = asset.skeleton.swinging(springs);
+    asset.warnings.extend(warnings);
     let animations = animations.into_iter().zip(asset.clips.iter().cloned()).collect();
     let source = Source { document, nodes: indices, rest, animations };
     Ok(Asset { origin: Origin::Gltf(Arc::new(source)), ..asset })
