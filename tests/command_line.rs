@@ -312,7 +312,7 @@ fn a_failure_names_its_cause_and_leaves_earlier_output_intact() {
     desk.exits(0, "bake walk.bvh -o walk.npy");
     let text = fs::read_to_string(WALK_BVH).unwrap();
     fs::write(desk.path("bad.bvh"), text.replace("OFFSET 9 -5 0", "OFFSET 9 x 0")).unwrap();
-    fs::write(desk.path("other.bvh"), text.replace("JOINT ", "JOINT x")).unwrap();
+    fs::write(desk.path("other.fbx"), include_str!("../fixtures/arm.fbx")).unwrap();
     fs::write(desk.path("bad.toml"), "[simulation]\nfixed_rate_hz = sixty").unwrap();
     let state = || {
         (desk.files(), last_checksum(&desk.path("out")), fs::read(desk.path("walk.npy")).unwrap())
@@ -338,8 +338,8 @@ fn a_failure_names_its_cause_and_leaves_earlier_output_intact() {
     }
     desk.fails(
         1,
-        "run walk.bvh other.bvh --out out",
-        &["other.bvh", "does not fit the skeleton of walk.bvh", "only 1 of 25"],
+        "run walk.bvh other.fbx --out out",
+        &["other.fbx", "does not fit the skeleton of walk.bvh", "only 0 of 3"],
     );
     desk.fails(1, "run --characters 2 --out out --feed walk.bvh", &["not an afterswing feed"]);
     desk.fails(1, "run --characters 4000000000 --out out", &["past the limit"]);

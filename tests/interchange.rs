@@ -140,6 +140,9 @@ fn clips_go_on_another_skeleton_by_name_whatever_the_namespace() {
     for (found, expected) in found.frames().zip(expected.frames()) {
         assert!(furthest(&found[1..4], expected) < 1e-5);
         assert_near(position(&found[4]).distance(position(&found[3])), 0.2, 1e-5);
+        // The two files have other axes, and the finger still continues the arm.
+        let [elbow, hand, finger] = [2, 3, 4].map(|joint| position(&found[joint]));
+        assert!(degrees_apart(finger - hand, hand - elbow) < 0.1);
     }
     assert_fails(asset.append(read(WALK).unwrap()), &["only 0 of 5 joints"]);
     assert_fails(asset.save(&expected, "never.bvh"), &["another skeleton"]);

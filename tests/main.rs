@@ -36,6 +36,7 @@ mod recording;
 mod regions;
 mod replication;
 mod responses;
+mod retargeting;
 mod root_motion;
 mod same_bits;
 mod sampling;

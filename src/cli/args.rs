@@ -3,10 +3,13 @@
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
+use super::retarget::RetargetChoice;
 use super::scenes::Scene;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
+use crate::settings::Draft;
 use crate::trajectories::NamedColumns;
 use crate::{Axis, ExportOptions, Unit, Up};
 
@@ -203,6 +206,7 @@ pub(super) struct BakeArgs {
 
 #[derive(Args)]
 #[command(mut_arg("skeleton", |arg| arg.hide(true).conflicts_with("input")))]
+#[command(mut_arg("retarget", |arg| arg.hide(true).conflicts_with("input")))]
 pub(super) struct EvalArgs {
     /// Files, or folders to search: BVH, glTF, GLB, VRM, FBX, and positions in .npy or .npz
     #[arg(id = "input", value_name = "PATH", required = true)]
@@ -292,6 +296,9 @@ pub(super) struct InspectArgs {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    /// A TOML config, whose `[retarget]` table changes the map that --skeleton shows
+    #[arg(long, value_name = "FILE", requires = "skeleton")]
+    pub config: Option<PathBuf>,
     #[command(flatten)]
     pub import: ImportArgs,
 }
@@ -358,7 +365,7 @@ pub(super) struct InitArgs {
     pub import: ImportArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Settings")]
 pub(super) struct SettingsArgs {
     /// A TOML config, as `init` prints. Without one, chains and regions are guessed from names
@@ -374,15 +381,20 @@ pub(super) struct SettingsArgs {
     /// Source poses only: no secondary motion and no analysis
     #[arg(long)]
     pub no_secondary: bool,
+    /// The content of `config`, which may be a pipe that can be read only once.
+    #[arg(skip)]
+    pub loaded: OnceLock<Draft>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading files")]
 pub(super) struct ImportArgs {
-    /// Put the clips on this file's skeleton, matching joints by name. The flags below are for the
-    /// clips
+    /// Put the clips on this file's skeleton. The flags below are for the clips
     #[arg(long, value_name = "FILE", requires = "input")]
     pub skeleton: Option<PathBuf>,
+    /// When to retarget clips that go on another file's skeleton [default: auto]
+    #[arg(long, value_name = "WHEN", requires = "input")]
+    pub retarget: Option<RetargetChoice>,
     /// The unit of length: m, dm, cm, mm, in, cmu, or a number of metres [default: the file's, or
     /// detected]
     #[arg(long, requires = "input")]

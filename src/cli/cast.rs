@@ -34,7 +34,9 @@ impl Cast {
         let ground = RunGround::load(&args.ground)?;
         let rig = if scene == Scene::Standard {
             let choice = args.clip.as_deref().map_or(Choice::All, Choice::Named);
-            args.import.rig(&args.files, choice)?.0
+            let mut fitting = args.import.fitting(&args.settings)?;
+            fitting.needs_one_body = args.trajectories.is_some();
+            args.import.rig(&args.files, choice, &fitting)?.0
         } else {
             scene.rig()
         };

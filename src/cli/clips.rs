@@ -4,29 +4,38 @@ use std::path::{Path, PathBuf};
 
 use super::args::ImportArgs;
 use super::console::{self, count};
+use super::retarget;
 use crate::error::{find_name, require};
+use crate::formats::Fitting;
 use crate::rig::facing::Facing;
-use crate::{Asset, Clip, ImportOptions, Result, Rig, Skeleton, scene};
+use crate::{Asset, Clip, ImportOptions, JointMap, Result, Rig, Skeleton, scene};
 
 impl ImportArgs {
     pub fn options(&self) -> ImportOptions {
         ImportOptions { unit: self.unit, up: self.up, forward: self.forward, fps: self.fps }
     }
 
-    /// The clips of all `paths` on one skeleton. `visit` sees each file as it was read.
+    /// The clips of all `paths` on one skeleton, and the last file's map if it has one.
+    /// `visit` sees each file as it was read.
     pub fn gather<'a>(
         &'a self,
         paths: &'a [PathBuf],
+        fitting: &Fitting,
         mut visit: impl FnMut(&'a Path, &Asset),
-    ) -> Result<Option<Asset>> {
+    ) -> Result<Option<(Asset, Option<JointMap>)>> {
+        let has_two_files = paths.len() + self.skeleton.iter().len() > 1;
+        if let Some(warning) = retarget::unused(&fitting.settings, has_two_files) {
+            console::warn(warning);
+        }
         if paths.is_empty() {
             return Ok(None);
         }
         let mut first = None;
-        let all = Asset::gather(
+        let (all, mut maps) = Asset::gather(
             paths,
             self.skeleton.as_deref(),
             &self.options(),
+            fitting,
             |path, asset, has_clips| {
                 first.get_or_insert((path, asset.warnings.len()));
                 if has_clips {
@@ -41,15 +50,26 @@ impl ImportArgs {
                 None => console::warn(warning),
             }
         }
-        Ok(Some(all))
+        for (path, map) in &maps {
+            if let Some(note) = &map.note {
+                console::note(format_args!("{}: {note}", path.display()));
+            }
+        }
+        Ok(Some((all, maps.pop().map(|(_, map)| map))))
     }
 
     /// One rig for all `paths`, or the standard one for none, with all its clips or the chosen one.
-    pub fn rig(&self, paths: &[PathBuf], choice: Choice) -> Result<(Rig, Option<Asset>)> {
+    pub fn rig(
+        &self,
+        paths: &[PathBuf],
+        choice: Choice,
+        fitting: &Fitting,
+    ) -> Result<(Rig, Option<Asset>)> {
         let mut files = Vec::new();
-        let gathered = self.gather(paths, |path, asset| {
+        let gathered = self.gather(paths, fitting, |path, asset| {
             files.push((path, self.describe(asset), asset.clips.len()))
         })?;
+        let gathered = gathered.map(|(asset, _)| asset);
         let standard;
         let (skeleton, clips) = match &gathered {
             Some(asset) => (&asset.skeleton, &asset.clips[..]),

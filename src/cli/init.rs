@@ -15,7 +15,8 @@ const PREAMBLE: &str = "\
 # degrees. A line that is commented out shows the value in effect.";
 
 pub(super) fn init(args: &InitArgs) -> Result<()> {
-    let (rig, _) = args.import.rig(args.file.as_slice(), Choice::All)?;
+    let fitting = args.import.fitting(&args.settings)?;
+    let (rig, _) = args.import.rig(args.file.as_slice(), Choice::All, &fitting)?;
     let draft = args.settings.draft(args.file.as_ref().map(|_| rig.skeleton()))?;
     let config = draft.resolve()?;
     // What is printed must be usable.

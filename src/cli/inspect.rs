@@ -5,9 +5,10 @@ use std::slice::from_ref;
 
 use serde_json::{Value, json};
 
-use super::args::InspectArgs;
+use super::args::{InspectArgs, SettingsArgs};
 use super::clips::{describe_cuts, describe_facing};
 use super::console::{self, count, rounded};
+use super::retarget::map_as_json;
 use super::setup::{chain_ends, describe_parts};
 use crate::crowd::output::CHANNELS;
 use crate::settings::{Channel, Config};
@@ -27,7 +28,10 @@ pub(super) fn inspect(args: &InspectArgs) -> Result<()> {
 }
 
 fn inspect_animation(args: &InspectArgs) -> Result<()> {
-    let Some(asset) = args.import.gather(from_ref(&args.file), |_, _| ())? else { return Ok(()) };
+    let settings = SettingsArgs { config: args.config.clone(), ..SettingsArgs::default() };
+    let fitting = args.import.fitting(&settings)?;
+    let gathered = args.import.gather(from_ref(&args.file), &fitting, |_, _| ())?;
+    let Some((asset, map)) = gathered else { return Ok(()) };
     let skeleton = &asset.skeleton;
     let guess = Config::guess(&asset.skeleton)?;
     let rig = asset.rig()?;
@@ -47,6 +51,7 @@ fn inspect_animation(args: &InspectArgs) -> Result<()> {
                 "duration": clip.duration(),
                 "cuts": cuts,
             }))),
+            "retarget": map.as_ref().map(|map| map_as_json(map, skeleton)),
             "unit": asset.unit.metres(),
             "unit_name": asset.unit.to_string(),
             "unit_uncertain": asset.unit_uncertain,
@@ -80,7 +85,9 @@ fn inspect_animation(args: &InspectArgs) -> Result<()> {
     console::print_fields(&rows)?;
     for (index, name) in skeleton.names().enumerate() {
         let indent = 2 * skeleton.lineage(index).take(MAX_INDENT).count();
-        console::print(format_args!("{index:4}{:indent$}{name}", ""))?;
+        let source = map.as_ref().and_then(|map| map.sources[index].as_ref());
+        let source = source.map_or(String::new(), |source| format!(" <- {source}"));
+        console::print(format_args!("{index:4}{:indent$}{name}{source}", ""))?;
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ mod export;
 mod ground;
 mod init;
 mod inspect;
+mod retarget;
 mod run;
 mod scenes;
 mod setup;

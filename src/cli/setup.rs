@@ -57,7 +57,14 @@ impl SettingsArgs {
 
     /// `--config` or else a default, with the chains of `--chain`.
     pub fn stated(&self, default: impl FnOnce() -> Draft) -> Result<Draft> {
-        let mut draft = self.config.as_deref().map_or_else(|| Ok(default()), Draft::load)?;
+        let mut draft = match (&self.config, self.loaded.get()) {
+            (None, _) => default(),
+            (_, Some(loaded)) => loaded.clone(),
+            (Some(path), None) => {
+                let loaded = Draft::load(path)?;
+                self.loaded.get_or_init(|| loaded).clone()
+            }
+        };
         if !self.chain.is_empty() {
             let chain = |[anchor, tip]: &[String; 2]| {
                 let keys = ["anchor_bone", "falloff_bone", "num_frames"].map(str::to_owned);

@@ -107,9 +107,9 @@ fn film_clip(file: &Path, args: &ViewArgs) -> Result<(Film, String)> {
         file.display()
     );
     require!(args.characters.is_none(), "--characters is for a recording or the standard scene");
-    let (rig, _) = args
-        .import
-        .rig(&[file.to_owned()], args.clip.as_deref().map_or(Choice::First, Choice::Named))?;
+    let choice = args.clip.as_deref().map_or(Choice::First, Choice::Named);
+    let fitting = args.import.fitting(&args.settings)?;
+    let (rig, _) = args.import.rig(&[file.to_owned()], choice, &fitting)?;
     let config = args.settings.config_for(Usage::View, Some(rig.skeleton()))?;
     let clip = &rig.clips()[0];
     let crowds = solved_and_source(&rig, config, 1, args, |crowd| {
@@ -169,6 +169,7 @@ fn film_recording(folder: &Path, args: &ViewArgs) -> Result<(Film, String)> {
     let frames = Vec::from_iter(recording.frames());
     let is_plain = args.clip.is_none()
         && args.import.skeleton.is_none()
+        && args.import.retarget.is_none()
         && args.import.options() == Default::default();
     require!(is_plain, "--clip and the flags for reading files do not apply to a recording");
     require!(

@@ -45,9 +45,9 @@ impl Matching {
         Ok(Arc::new(Self { source: source.clone(), target: target.clone(), partners, scales }))
     }
 
-    /// The target's joints that no clip will move.
-    pub fn unmatched(&self) -> impl Iterator<Item = &str> {
-        self.target.names().zip(&self.partners).filter(|(_, it)| it.is_none()).map(|(name, _)| name)
+    /// For each joint of the target, the source's of that name.
+    pub fn partners(&self) -> &[Option<usize>] {
+        &self.partners
     }
 
     pub fn apply(self: &Arc<Self>, clip: Clip) -> Result<Clip> {

@@ -9,6 +9,7 @@ mod judge;
 mod keyed;
 mod matching;
 mod names;
+mod retarget;
 mod space;
 
 use std::borrow::Cow;
@@ -18,12 +19,15 @@ use std::sync::Arc;
 pub(crate) use arrays::check_batch;
 pub use gltf::{ExportOptions, Exported, export};
 pub use ground::{GroundAsset, GroundOptions};
+#[cfg(feature = "cli")]
+pub(crate) use retarget::Fitting;
+pub use retarget::JointMap;
 pub use space::{Axis, Unit, Up};
 
 use crate::error::require;
+use crate::settings::RetargetSettings;
 use crate::{Baked, Clip, Error, Result, Rig, Skeleton, files, text};
 use keyed::Space;
-use matching::Matching;
 
 /// What a file does not say, or says wrongly. Anything left `None` is read or detected.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -71,6 +75,8 @@ pub struct Asset {
     /// The joints that only mark where a bone ends.
     end_sites: Vec<usize>,
     origin: Origin,
+    /// The clips that it had before any other file's joined them. `None` until then.
+    own_clips: Option<Vec<Clip>>,
     /// The files that it was read from, which saving never replaces.
     sources: Vec<PathBuf>,
 }
@@ -106,16 +112,19 @@ impl Asset {
         skeleton: Option<&Path>,
         options: &ImportOptions,
     ) -> Result<Self> {
-        Self::gather(paths, skeleton, options, |_, _, _| ())
+        let fitting = retarget::Fitting::default();
+        Self::gather(paths, skeleton, options, &fitting, |_, _, _| ()).map(|(all, _)| all)
     }
 
-    /// `visit` sees each file as it was read, with whether its clips count.
+    /// `visit` sees each file as it was read, with whether its clips count. There is a map for each
+    /// file but the skeleton's own.
     pub(crate) fn gather<'a>(
         paths: &'a [impl AsRef<Path>],
         skeleton: Option<&'a Path>,
         options: &ImportOptions,
+        fitting: &retarget::Fitting,
         mut visit: impl FnMut(&'a Path, &Self, bool),
-    ) -> Result<Self> {
+    ) -> Result<(Self, Vec<(&'a Path, JointMap)>)> {
         let mut paths = paths.iter().map(AsRef::as_ref);
         let none = || Error::Argument("no file was given".to_owned());
         let owner = skeleton.or_else(|| paths.next()).ok_or_else(none)?;
@@ -124,23 +133,30 @@ impl Asset {
             &if skeleton.is_some() { ImportOptions::default() } else { *options },
         )?;
         visit(owner, &all, skeleton.is_none());
-        all.clips.retain(|_| skeleton.is_none());
+        if skeleton.is_some() {
+            all.remember_own_clips();
+            all.clips.clear();
+        }
+        let mut pairs = retarget::SharedPairs::new(&fitting.settings, paths.len());
+        let mut maps = Vec::new();
         for path in paths {
             let mut asset = Self::load(path, options)?;
             visit(path, &asset, true);
             let known = all.warnings.len();
             let mut warnings = std::mem::take(&mut asset.warnings);
-            all.append(asset).map_err(|error| {
+            let pairs = pairs.for_next_file(&asset.skeleton);
+            let map = all.append_fitted(asset, fitting, &pairs).map_err(|error| {
                 Error::file(
                     path,
                     format!("does not fit the skeleton of {}: {error}", owner.display()),
                 )
             })?;
+            maps.push((path, map));
             warnings.extend(all.warnings.drain(known..));
             all.warnings
                 .extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         }
-        Ok(all)
+        Ok((all, maps))
     }
 
     /// Reads a file that is already in memory. `path` names it in errors, names a BVH file's clip,
@@ -191,6 +207,7 @@ impl Asset {
             unusable: Vec::new(),
             end_sites: Vec::new(),
             origin,
+            own_clips: None,
             sources: Vec::new(),
         })
     }
@@ -232,34 +249,14 @@ impl Asset {
         }
     }
 
-    /// Takes over another file's clips, each with its own bone lengths.
-    ///
-    /// If the hierarchies differ, joints are matched by name, without any namespace. A joint with
-    /// no partner keeps its rest transform, and gets a warning.
+    /// Takes over another file's clips. They are retargeted if the two files disagree on names or
+    /// joint axes, and otherwise keep their own bone lengths. [`Asset::append_with`] gives a choice.
     ///
     /// # Errors
     ///
-    /// If fewer than half of the smaller skeleton's joints have a partner, or a clip cannot be
-    /// sampled on this skeleton.
+    /// As for [`Asset::append_with`].
     pub fn append(&mut self, other: Self) -> Result<()> {
-        self.sources.extend(other.sources);
-        self.unit_uncertain |= other.unit_uncertain;
-        self.up_uncertain |= other.up_uncertain;
-        if self.skeleton.has_hierarchy_of(&other.skeleton) {
-            self.clips.extend(other.clips);
-            return Ok(());
-        }
-        let matching = Matching::new(&other.skeleton, &self.skeleton)?;
-        let clips = other.clips.into_iter().map(|clip| matching.apply(clip));
-        self.clips.extend(clips.collect::<Result<Vec<_>>>()?);
-        let unmatched = Vec::from_iter(matching.unmatched());
-        self.warnings.extend(unmatched.first().map(|first| {
-            format!(
-                "joints that the clips do not have stay at rest: {}, from {first:?}",
-                unmatched.len()
-            )
-        }));
-        Ok(())
+        self.append_with(other, &RetargetSettings::default()).map(drop)
     }
 
     /// Prepares the skeleton and clips for playback.

@@ -82,7 +82,22 @@ impl<'a> Anatomy<'a> {
                 name.drain(..prefix.len());
             }
         }
+        for (bone, joint) in skeleton.bone_names() {
+            names[*joint] = words(bone);
+        }
         Self { skeleton, names: names.into_iter().map(side_and_stem).collect() }
+    }
+
+    /// The side that a joint's name gives.
+    #[cfg(feature = "import")]
+    pub fn side(&self, joint: usize) -> Option<Side> {
+        self.names[joint].0
+    }
+
+    /// A joint's name in lower case, without its side, numbers or prefix.
+    #[cfg(feature = "import")]
+    pub fn stem(&self, joint: usize) -> &str {
+        &self.names[joint].1
     }
 
     /// The tops of the left and right leg.

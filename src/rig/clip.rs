@@ -122,6 +122,17 @@ impl Clip {
         Self { origin, ..self }
     }
 
+    #[cfg(feature = "import")]
+    pub(crate) fn with_take(self, take: TakeFacts) -> Self {
+        Self { take, ..self }
+    }
+
+    /// The same frames, with straight lines and arcs between them.
+    #[cfg(feature = "import")]
+    pub(crate) fn without_curves(self) -> Self {
+        Self { curves: None, ..self }
+    }
+
     /// `count` frames at another rate, of which each is this clip at `frame_of` its number.
     pub(super) fn resampled(
         &self,

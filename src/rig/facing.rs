@@ -28,7 +28,9 @@ impl Facing {
         let hips = anatomy.hips();
         let hips = hips.filter(|&[left, right]| rest[left].position != rest[right].position);
         let shared_ancestor = hips.and_then(|hips| skeleton.common_ancestor(&hips));
-        let pelvis = shared_ancestor.or_else(|| anatomy.pelvis()).unwrap_or(0);
+        // On a rig whose legs hang loose, their ancestor does not travel.
+        let found = skeleton.bone_names().iter().find(|(bone, _)| bone == "hips").map(|it| it.1);
+        let pelvis = found.or(shared_ancestor).or_else(|| anatomy.pelvis()).unwrap_or(0);
         let forward = skeleton.stated_forward();
         let left = rest[pelvis].rotation.conjugate() * DVec3::Y.cross(forward.unwrap_or(DVec3::Z));
         let feet = Some(anatomy.feet()).filter(|feet| !feet.is_empty());

@@ -4,7 +4,7 @@ pub(crate) mod anatomy;
 #[cfg(feature = "import")]
 pub(crate) mod body;
 mod clip;
-mod cuts;
+pub(crate) mod cuts;
 pub(crate) mod facing;
 pub(crate) mod gait;
 mod heading;

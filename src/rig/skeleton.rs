@@ -50,6 +50,8 @@ pub struct Skeleton {
     stance: Option<Stance>,
     /// The spring chains that the file declares, which may be none.
     spring_bones: SpringBones,
+    /// The human bones that retargeting found, each with its joint. They win over joints' names.
+    bone_names: Vec<(String, usize)>,
 }
 
 /// A body that stands upright, in metres.
@@ -89,6 +91,7 @@ impl Skeleton {
             stated_inverse_binds: Vec::new(),
             stance: None,
             spring_bones: SpringBones::default(),
+            bone_names: Vec::new(),
         })
     }
 
@@ -130,6 +133,16 @@ impl Skeleton {
 
     pub(crate) fn spring_bones(&self) -> &SpringBones {
         &self.spring_bones
+    }
+
+    /// Says which human bones some joints are, by names such as `leftUpperLeg`.
+    #[cfg(feature = "import")]
+    pub(crate) fn call_joints(&mut self, bones: impl Iterator<Item = (String, usize)>) {
+        self.bone_names = bones.collect();
+    }
+
+    pub(super) fn bone_names(&self) -> &[(String, usize)] {
+        &self.bone_names
     }
 
     /// The skeleton's joints, parents first.
@@ -298,6 +311,7 @@ impl Skeleton {
             stated_inverse_binds: Vec::new(),
             stance: None,
             spring_bones: self.spring_bones.clone(),
+            bone_names: self.bone_names.clone(),
         }
     }
 

@@ -28,6 +28,7 @@ mod phase;
 mod presets;
 mod region;
 mod response;
+mod retarget;
 pub(crate) mod schema;
 mod signals;
 mod simulation;
@@ -60,6 +61,7 @@ pub use phase::{ActivationScope, InputSource, PhaseSettings, Sensitivity, Stage,
 pub use presets::{BodyPart, Preset};
 pub use region::RegionSettings;
 pub use response::{ResponseMode, ResponseSettings, Route};
+pub use retarget::{RetargetMode, RetargetPair, RetargetSettings};
 pub use signals::{DirectionMode, SignalSettings};
 pub use simulation::{DiscontinuityMetrics, SimulationSettings};
 pub use spring::{ColliderSettings, Shape, SpringModel, SpringSettings};
@@ -89,6 +91,8 @@ settings! {
         signals: SignalSettings = SignalSettings::default();
         /// How a region's motion becomes energies, and its energies stages.
         phase: PhaseSettings = PhaseSettings::default();
+        /// How clips are put on another file's skeleton. It acts when files are loaded.
+        retarget: RetargetSettings = RetargetSettings::default();
         /// What is taken out of clips and given to the root.
         root_motion: RootMotionSettings = RootMotionSettings::default();
         /// Walking, falling, and corrections from a server. There is gravity only over a ground.

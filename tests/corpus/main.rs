@@ -2,6 +2,7 @@
 
 mod evaluation;
 mod formats;
+mod retargeting;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -16,6 +17,7 @@ use evaluation::*;
 use formats::*;
 use glam::{DVec3, Vec3};
 use libtest_mimic::{Arguments, Trial};
+use retargeting::*;
 use support::*;
 
 macro_rules! named {
@@ -36,6 +38,8 @@ fn main() {
         a_walk_travels_the_way_its_root_faces,
         an_evaluation_finds_the_listed_events_and_no_jump_in_a_walk_or_a_run,
         mocap_finds_kicks_stops_and_turns_and_nothing_in_a_stand,
+        captured_clips_fit_both_avatars,
+        actors_of_one_studio_keep_their_bodies_unless_asked,
     ];
     let folder = std::env::var_os("AFTERSWING_CORPUS").map(PathBuf::from);
     let trials = tests.map(|(name, test)| {

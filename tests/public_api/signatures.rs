@@ -13,6 +13,7 @@ use afterswing::{CharacterId as Id, *};
 const _: fn(&[f64], &[usize], &ImportOptions) -> Result<Asset> = Asset::from_positions;
 const _: fn(&Asset) -> &'static str = Asset::format;
 const _: fn(&mut Asset, Asset) -> Result<()> = Asset::append;
+const _: fn(&mut Asset, Asset, &RetargetSettings) -> Result<JointMap> = Asset::append_with;
 const _: fn(&Asset) -> Result<Rig> = Asset::rig;
 const _: fn(f64) -> BakeOptions = BakeOptions::at_rate;
 const _: fn(&Baked) -> &str = Baked::name;

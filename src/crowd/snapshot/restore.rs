@@ -93,7 +93,9 @@ impl Crowd {
         let theirs = Config::from_toml(&origin.config).map_err(|error| error.to_string())?;
         let theirs = in_frames(&theirs).to_table();
         let ours = in_frames(&self.config).to_table();
-        match ours.keys().find(|&table| table != "output" && theirs.get(table) != ours.get(table)) {
+        // Retargeting acts on the clips, which are compared above.
+        let mut tables = ours.keys().filter(|&table| table != "output" && table != "retarget");
+        match tables.find(|&table| theirs.get(table) != ours.get(table)) {
             Some(table) => Err(format!("it was made with other `{table}` settings")),
             None => Ok(()),
         }

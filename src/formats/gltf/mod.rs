@@ -8,6 +8,7 @@ mod crowd;
 mod document;
 mod extensions;
 mod hierarchy;
+mod humanoid;
 mod images;
 mod rate;
 mod repair;

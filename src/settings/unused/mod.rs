@@ -191,6 +191,10 @@ impl<'a> Context<'a> {
             ),
             "warp" => needs(!self.config.warp.root_bone.is_empty(), "warp.root_bone is empty"),
             "output" => needs(usage.publishes_frames(), "it is for recordings and feeds"),
+            "retarget" => needs(
+                !matches!(usage, Usage::Eval | Usage::Bench),
+                "it puts no clips on another skeleton",
+            ),
             "eval" => needs(usage == Usage::Eval, "it is for eval"),
             "root_motion" | "spring" | "collider" | "authored_timing" if usage == Usage::Eval => {
                 Err("its metrics come from clips as they are, with chains and regions only")
