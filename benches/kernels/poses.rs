@@ -67,7 +67,8 @@ pub fn blended(group: &mut Group, isa: Isa) {
     group.bench_function("compose", |bencher| {
         bencher.iter(|| {
             for _ in 0..LANES / GROUP {
-                Compose { bones, local: poses, scales: [1.0; GROUP], model }.run(isa);
+                Compose { bones, local: poses, members: GROUP, scales: [1.0; GROUP], model }
+                    .run(isa);
             }
         });
     });

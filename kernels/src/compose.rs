@@ -3,7 +3,7 @@
 //! Few characters of a block blend at any one time, so sixteen lanes would mostly idle. Here a
 //! register holds one quad of each of four poses.
 
-use crate::lanes::{Column, F32, Isa, Whole, dispatch};
+use crate::lanes::{Column, F32, Isa, LaneSet, Simd, Whole, dispatch};
 use crate::math::Quads;
 use crate::mix::{GROUP, GroupColumn};
 
@@ -29,6 +29,8 @@ pub struct Compose<'a> {
     pub bones: &'a [Bone],
     /// The local poses.
     pub local: &'a [GroupColumn],
+    /// How many members the group has. The others' outputs mean nothing.
+    pub members: usize,
     /// Each member's scale.
     pub scales: [f32; GROUP],
     /// Output: an entry for each joint.
@@ -38,11 +40,18 @@ pub struct Compose<'a> {
 impl Compose<'_> {
     /// Runs the kernel, and returns whether each member's pose is finite.
     pub fn run(self, isa: Isa) -> [bool; GROUP] {
-        dispatch!(isa, |simd| self.compose(simd))
+        dispatch!(isa, |simd| {
+            // A group often has one or two members, which one register may hold.
+            let unused = !LaneSet::of(0..4 * self.members);
+            match simd.parts().next() {
+                Some(part) if part.lanes() | unused == LaneSet::ALL => self.compose(part),
+                _ => self.compose(simd),
+            }
+        })
     }
 
     #[inline(always)]
-    fn compose<S: Whole>(self, simd: S) -> [bool; GROUP] {
+    fn compose<S: Simd>(self, simd: S) -> [bool; GROUP] {
         let scales = Column(std::array::from_fn(|value| self.scales[value / 4]));
         let without_scale = Column::repeat([1.0, 1.0, 1.0, 0.0]).load(simd);
         let mut checksum = simd.splat(0.0);
@@ -71,7 +80,7 @@ impl Compose<'_> {
 
     /// The quad of that index in each member's row.
     #[inline(always)]
-    fn quads<S: Whole>(&self, simd: S, index: u16) -> F32<S> {
+    fn quads<S: Simd>(&self, simd: S, index: u16) -> F32<S> {
         let [a, b, c, d] = &self.local[usize::from(index / 4)];
         let at = usize::from(index % 4);
         let quads = [&a.quads()[at], &b.quads()[at], &c.quads()[at], &d.quads()[at]];

@@ -112,7 +112,9 @@ fn units_axes_and_body_parts_are_detected(corpus: &Corpus) {
                 "{file}"
             );
             let guess = Config::guess(&asset.skeleton).unwrap();
-            assert_eq!((guess.follow_through.len(), guess.region.len()), (2, 5), "{file}");
+            // MakeHuman's rig has a bust beside its arms.
+            let chains = if prefix == "makehuman/" { 4 } else { 2 };
+            assert_eq!((guess.follow_through.len(), guess.region.len()), (chains, 5), "{file}");
         }
     }
     for file in corpus.bvh_files("animated-drawings/fair1") {

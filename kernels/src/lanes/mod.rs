@@ -52,6 +52,12 @@ pub(crate) trait Simd: Copy {
     fn pack(self, mask: Self::Bools) -> u16;
     fn unpack(self, bits: u16) -> Self::Bools;
 
+    /// Reads a column whose quads lie apart.
+    fn join_quads(self, quads: [&Quad; 4]) -> Self::Floats;
+
+    /// Reorders each quad. Every two bits of `ORDER`, from the lowest, name a value's source.
+    fn swizzle<const ORDER: i32>(self, values: Self::Floats) -> Self::Floats;
+
     /// `values` where the mask is set, and otherwise 0.
     #[inline(always)]
     fn keep(self, mask: Self::Bools, values: Self::Floats) -> Self::Floats {
@@ -81,7 +87,7 @@ pub(crate) trait Simd: Copy {
     }
 }
 
-/// A back end that holds a whole column, and so can move values between its lanes.
+/// A back end that holds a whole column, and so can move values between its quads.
 pub(crate) trait Whole: Simd {
     /// The lanes that one register holds.
     type Part: Simd;
@@ -109,11 +115,7 @@ pub(crate) trait Whole: Simd {
     /// Converts sixteen integers, after shifting each left by `shift` bits.
     fn convert(self, words: &[i32; LANES], shift: u32) -> Self::Floats;
 
-    fn join_quads(self, quads: [&Quad; 4]) -> Self::Floats;
     fn split_quads(self, values: Self::Floats) -> [Quad; 4];
-
-    /// Reorders each quad. Every two bits of `ORDER`, from the lowest, name a value's source.
-    fn swizzle<const ORDER: i32>(self, values: Self::Floats) -> Self::Floats;
 
     /// Transposes the 4×4 matrix that the first quads make, and likewise the other three.
     fn transpose_quads(self, rows: [Self::Floats; 4]) -> [Self::Floats; 4];

@@ -101,6 +101,25 @@ impl Simd for Portable {
         let lane_bits = u32x16::from_array(std::array::from_fn(|lane| 1 << lane));
         cast((u32x16::splat(bits.into()) & lane_bits).simd_eq(lane_bits))
     }
+
+    #[inline(always)]
+    fn join_quads(self, [a, b, c, d]: [&Quad; 4]) -> f32x16 {
+        cast([
+            f32x4::from_array(*a),
+            f32x4::from_array(*b),
+            f32x4::from_array(*c),
+            f32x4::from_array(*d),
+        ])
+    }
+
+    #[inline(always)]
+    fn swizzle<const ORDER: i32>(self, values: f32x16) -> f32x16 {
+        let mut quads: [f32x4; 4] = cast(values);
+        for (index, quad) in quads.iter_mut().enumerate() {
+            *quad = Quarter { index }.swizzle::<ORDER>(*quad);
+        }
+        cast(quads)
+    }
 }
 
 impl Simd for Quarter {
@@ -130,6 +149,18 @@ impl Simd for Quarter {
     fn unpack(self, bits: u16) -> f32x4 {
         let lane_bits = u32x4::from_array([1, 2, 4, 8]);
         cast((u32x4::splat((bits >> (4 * self.index)).into()) & lane_bits).simd_eq(lane_bits))
+    }
+
+    #[inline(always)]
+    fn join_quads(self, quads: [&Quad; 4]) -> f32x4 {
+        f32x4::from_array(*quads[self.index])
+    }
+
+    #[inline(always)]
+    fn swizzle<const ORDER: i32>(self, values: f32x4) -> f32x4 {
+        let from = values.to_array();
+        let pick = |place: i32| from[(ORDER >> (2 * place) & 3) as usize];
+        f32x4::from_array([pick(0), pick(1), pick(2), pick(3)])
     }
 }
 
@@ -161,29 +192,8 @@ impl Whole for Portable {
     }
 
     #[inline(always)]
-    fn join_quads(self, [a, b, c, d]: [&Quad; 4]) -> f32x16 {
-        cast([
-            f32x4::from_array(*a),
-            f32x4::from_array(*b),
-            f32x4::from_array(*c),
-            f32x4::from_array(*d),
-        ])
-    }
-
-    #[inline(always)]
     fn split_quads(self, values: f32x16) -> [Quad; 4] {
         cast(values)
-    }
-
-    #[inline(always)]
-    fn swizzle<const ORDER: i32>(self, values: f32x16) -> f32x16 {
-        let mut quads: [f32x4; 4] = cast(values);
-        for quad in &mut quads {
-            let from = quad.to_array();
-            let pick = |place: i32| from[(ORDER >> (2 * place) & 3) as usize];
-            *quad = f32x4::from_array([pick(0), pick(1), pick(2), pick(3)]);
-        }
-        cast(quads)
     }
 
     #[inline(always)]

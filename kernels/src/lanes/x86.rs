@@ -58,43 +58,67 @@ macro_rules! lane_operations {
     };
 }
 
+/// What AVX2 and AVX-512 do alike with sixteen lanes.
 macro_rules! sixteen_lanes {
-    ($backend:ty) => {
-        impl super::Simd for $backend {
-            type Floats = f32x16<Self>;
-            type Bools = mask32x16<Self>;
+    () => {
+        type Floats = f32x16<Self>;
+        type Bools = mask32x16<Self>;
 
-            lane_operations!();
+        lane_operations!();
 
-            #[inline(always)]
-            fn broadcast(self, value: f32) -> Self::Floats {
-                self.splat_f32x16(value)
-            }
+        #[inline(always)]
+        fn broadcast(self, value: f32) -> Self::Floats {
+            self.splat_f32x16(value)
+        }
 
-            #[inline(always)]
-            fn read(self, values: &[f32; LANES]) -> Self::Floats {
-                f32x16::load_array_ref(self, values)
-            }
+        #[inline(always)]
+        fn read(self, values: &[f32; LANES]) -> Self::Floats {
+            f32x16::load_array_ref(self, values)
+        }
 
-            #[inline(always)]
-            fn write(self, values: Self::Floats, target: &mut [f32; LANES]) {
-                *target = values.to_array();
-            }
+        #[inline(always)]
+        fn write(self, values: Self::Floats, target: &mut [f32; LANES]) {
+            *target = values.to_array();
+        }
 
-            #[inline(always)]
-            fn pack(self, mask: Self::Bools) -> u16 {
-                mask.to_bitmask() as u16
-            }
+        #[inline(always)]
+        fn pack(self, mask: Self::Bools) -> u16 {
+            mask.to_bitmask() as u16
+        }
 
-            #[inline(always)]
-            fn unpack(self, bits: u16) -> Self::Bools {
-                mask32x16::from_bitmask(self, bits.into())
-            }
+        #[inline(always)]
+        fn unpack(self, bits: u16) -> Self::Bools {
+            mask32x16::from_bitmask(self, bits.into())
+        }
+
+        #[inline(always)]
+        fn join_quads(self, [a, b, c, d]: [&Quad; 4]) -> Self::Floats {
+            let read = |quad| f32x4::load_array_ref(self, quad);
+            read(a).combine(read(b)).combine(read(c).combine(read(d)))
         }
     };
 }
-sixteen_lanes!(Avx512);
-sixteen_lanes!(Avx2);
+
+impl super::Simd for Avx512 {
+    sixteen_lanes!();
+
+    #[inline(always)]
+    fn swizzle<const ORDER: i32>(self, values: Self::Floats) -> Self::Floats {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_permute_ps::<ORDER>(values.into()) }.simd_into(self)
+    }
+}
+
+impl super::Simd for Avx2 {
+    sixteen_lanes!();
+
+    #[inline(always)]
+    fn swizzle<const ORDER: i32>(self, values: Self::Floats) -> Self::Floats {
+        let (low, high) = values.split();
+        let half = Half { simd: self, index: 0 };
+        self.combine_f32x8(half.swizzle::<ORDER>(low), half.swizzle::<ORDER>(high))
+    }
+}
 
 /// Eight of a block's lanes on AVX2.
 #[derive(Clone, Copy)]
@@ -151,6 +175,18 @@ impl super::Simd for Half {
     fn unpack(self, bits: u16) -> Self::Bools {
         mask32x8::from_bitmask(self.simd, (bits >> (8 * self.index)).into())
     }
+
+    #[inline(always)]
+    fn join_quads(self, quads: [&Quad; 4]) -> Self::Floats {
+        let low = f32x4::load_array_ref(self.simd, quads[2 * self.index]);
+        low.combine(f32x4::load_array_ref(self.simd, quads[2 * self.index + 1]))
+    }
+
+    #[inline(always)]
+    fn swizzle<const ORDER: i32>(self, values: Self::Floats) -> Self::Floats {
+        // SAFETY: the token proves AVX2.
+        unsafe { _mm256_permute_ps::<ORDER>(values.into()) }.simd_into(self.simd)
+    }
 }
 
 /// What AVX2 and AVX-512 do alike with whole columns.
@@ -173,12 +209,6 @@ macro_rules! common_operations {
             let (c, d) = high.split();
             [a.to_array(), b.to_array(), c.to_array(), d.to_array()]
         }
-
-        #[inline(always)]
-        fn join_quads(self, [a, b, c, d]: [&Quad; 4]) -> Self::Floats {
-            let read = |quad| f32x4::load_array_ref(self, quad);
-            read(a).combine(read(b)).combine(read(c).combine(read(d)))
-        }
     };
 }
 
@@ -197,12 +227,6 @@ impl Whole for Avx512 {
     #[inline(always)]
     fn for_each_part(self, mut work: impl FnMut(Self)) {
         work(self);
-    }
-
-    #[inline(always)]
-    fn swizzle<const ORDER: i32>(self, values: Self::Floats) -> Self::Floats {
-        // SAFETY: `self` proves AVX-512.
-        unsafe { _mm512_permute_ps::<ORDER>(values.into()) }.simd_into(self)
     }
 
     #[inline(always)]
@@ -254,16 +278,6 @@ impl Whole for Avx2 {
     fn for_each_part(self, mut work: impl FnMut(Half)) {
         work(Half { simd: self, index: 0 });
         work(Half { simd: self, index: 1 });
-    }
-
-    #[inline(always)]
-    fn swizzle<const ORDER: i32>(self, values: Self::Floats) -> Self::Floats {
-        let (low, high) = values.split();
-        // SAFETY: `self` proves AVX2.
-        let (low, high) = unsafe {
-            (_mm256_permute_ps::<ORDER>(low.into()), _mm256_permute_ps::<ORDER>(high.into()))
-        };
-        self.combine_f32x8(low.simd_into(self), high.simd_into(self))
     }
 
     #[inline(always)]

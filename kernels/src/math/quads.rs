@@ -1,6 +1,6 @@
-use crate::lanes::{Column, F32, Quad, Whole};
+use crate::lanes::{Column, F32, Quad, Simd};
 
-/// The order for [`Whole::swizzle`] that takes a quad's values from these places.
+/// The order for [`Simd::swizzle`] that takes a quad's values from these places.
 const fn order(x: i32, y: i32, z: i32, w: i32) -> i32 {
     x | y << 2 | z << 4 | w << 6
 }
@@ -19,7 +19,7 @@ pub(crate) trait Quads: Copy {
     fn quad_turn(self, vectors: Self) -> Self;
 }
 
-impl<S: Whole> Quads for F32<S> {
+impl<S: Simd> Quads for F32<S> {
     #[inline(always)]
     fn quad_dot(self, other: Self) -> Self {
         let products = self * other;
@@ -60,18 +60,18 @@ impl<S: Whole> Quads for F32<S> {
 }
 
 #[inline(always)]
-fn swizzle<S: Whole, const ORDER: i32>(quads: F32<S>) -> F32<S> {
+fn swizzle<S: Simd, const ORDER: i32>(quads: F32<S>) -> F32<S> {
     F32 { simd: quads.simd, raw: quads.simd.swizzle::<ORDER>(quads.raw) }
 }
 
 #[inline(always)]
-fn signed<S: Whole>(quads: F32<S>, signs: Quad) -> F32<S> {
+fn signed<S: Simd>(quads: F32<S>, signs: Quad) -> F32<S> {
     quads * Column::repeat(signs).load(quads.simd)
 }
 
 /// The cross products, with 0 as each fourth value.
 #[inline(always)]
-fn cross<S: Whole>(left: F32<S>, right: F32<S>) -> F32<S> {
+fn cross<S: Simd>(left: F32<S>, right: F32<S>) -> F32<S> {
     const NEXT: i32 = order(1, 2, 0, 3);
     swizzle::<S, NEXT>(left * swizzle::<S, NEXT>(right) - swizzle::<S, NEXT>(left) * right)
 }

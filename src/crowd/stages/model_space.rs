@@ -67,7 +67,8 @@ impl ToModelSpace {
             let members: [_; GROUP] = std::array::from_fn(|_| lanes.next());
             let scales = members.map(|lane| lane.map_or(1.0, |lane| characters.scales.0[lane]));
             let bones = &step.rig.tracks().bones;
-            let are_finite = Compose { bones, local, scales, model }.run(step.isa);
+            let count = members.iter().flatten().count();
+            let are_finite = Compose { bones, local, members: count, scales, model }.run(step.isa);
             for (member, lane) in members.into_iter().flatten().enumerate() {
                 own.ahead.prefetch_some();
                 if overlaid.contains(lane) {

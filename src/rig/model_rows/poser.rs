@@ -87,7 +87,8 @@ impl<'a> Poser<'a> {
                 .run(self.isa);
         }
         let Self { tracks, local, model, tiles, .. } = self;
-        Compose { bones: &tracks.bones, local, scales: [1.0; GROUP], model }.run(self.isa);
+        Compose { bones: &tracks.bones, local, members: GROUP, scales: [1.0; GROUP], model }
+            .run(self.isa);
         for member in 0..GROUP {
             copy_member(model, member, tiles, member);
         }

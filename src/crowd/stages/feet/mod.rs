@@ -18,7 +18,7 @@ use crate::crowd::column_table::ColumnTable;
 use crate::crowd::layout::Layout;
 use crate::crowd::output::Event;
 use crate::crowd::planner::Planner;
-use crate::crowd::pose::Pose;
+use crate::crowd::pose::{Part, Pose};
 use crate::crowd::stage::{LaneFlags, Own, Stage, Step};
 use lanes::Lanes;
 use plan::FeetPlan;
@@ -28,6 +28,9 @@ pub(crate) struct PlantFeet {
     plan: Option<FeetPlan>,
     /// Whether it runs on blocks that have no agent.
     is_for_all: bool,
+    /// Every joint of the legs, and no joint, for a block whose bodies only shift.
+    legs: Part,
+    no_legs: Part,
 }
 
 pub(crate) struct FeetScratch {
@@ -42,7 +45,16 @@ impl Stage for PlantFeet {
 
     fn plan(planner: &mut Planner, _: &mut Layout) -> Result<Self> {
         let plan = FeetPlan::new(planner)?;
-        Ok(Self { is_for_all: plan.as_ref().is_some_and(|plan| plan.is_for_all), plan })
+        let is_for_all = plan.as_ref().is_some_and(|plan| plan.is_for_all);
+        Ok(Self { plan, is_for_all, legs: Part::default(), no_legs: Part::default() })
+    }
+
+    fn finish_plan(&mut self, planner: &Planner, _: &mut Layout) {
+        if self.is_for_all || planner.gaits.is_some() {
+            let legs = self.plan.iter().flat_map(|plan| &plan.legs);
+            self.legs = Part::of(planner, &Vec::from_iter(legs.flat_map(|leg| leg.bones.concat())));
+            self.no_legs = Part::of(planner, &[]);
+        }
     }
 
     fn scratch(&self) -> FeetScratch {
@@ -100,7 +112,7 @@ impl PlantFeet {
             .as_ref()
             .map(|plan| (plan, plan.lanes(step, table, characters, motion, flags)));
         let Some((plan, lanes)) = lanes.filter(|(_, lanes)| lanes.all.any()) else {
-            return pose.shift(step, ahead, &shift, shifted, &[]);
+            return pose.shift(step, ahead, &shift, shifted, &self.no_legs);
         };
         let FeetPlan { limits, legs, .. } = plan;
         let Lanes { guide, fresh, grounded, .. } = lanes;
@@ -111,7 +123,7 @@ impl PlantFeet {
         if !plan.pivots.is_empty() {
             plan.pitch(step, ahead, &stance.pitch, lanes.all, pose);
         }
-        let columns = pose.read_some(step, ahead, &plan.joints);
+        let columns = pose.read_part(step, ahead, &self.legs);
         let has_ground = grounded.any();
         Aim {
             limits,
@@ -152,10 +164,10 @@ impl PlantFeet {
         .run(step.isa);
 
         let sound = lanes.all & !unsupported;
-        pose.shift(step, ahead, shift, (shifted & !lanes.all) | sound, &plan.joints);
+        pose.shift(step, ahead, shift, (shifted & !lanes.all) | sound, &self.legs);
         let unsolved =
             Reach { limits, legs, footings, lanes: sound, pose: pose.change() }.run(step.isa);
-        pose.write_some(step, &plan.joints);
+        pose.write_part(step, &self.legs);
         let sound = sound & !unsolved;
         plan.emit_footsteps(step, characters, feet, footings, sound, events);
         table.keep(sound);

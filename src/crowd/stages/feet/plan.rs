@@ -2,11 +2,9 @@
 
 use afterswing_kernels::bend::Pivot;
 use afterswing_kernels::feet::{FeetLimits, LegPlan};
-use afterswing_kernels::tiles::PairJoints;
 
 use crate::crowd::output::EventKind;
 use crate::crowd::planner::{Planner, whole_body};
-use crate::crowd::pose::list;
 use crate::math::narrow_vector;
 use crate::rig::gait::{Contacts, Take};
 use crate::rig::legs::{Leg, LegBuild};
@@ -15,8 +13,6 @@ use crate::{Error, Result, Skeleton};
 pub(crate) struct FeetPlan {
     pub limits: FeetLimits,
     pub legs: Vec<LegPlan>,
-    /// Every joint of the legs.
-    pub joints: Vec<PairJoints>,
     /// What pitches a body on more than two legs to its ground. A biped has none.
     pub pivots: Vec<Pivot>,
     /// For each clip and each of its frames, a bit for each planted foot. It is empty if only agents
@@ -69,10 +65,8 @@ impl FeetPlan {
             step_height: (settings.step_height * length) as f32,
             max_rise: length as f32,
         };
-        let moved = Vec::from_iter(legs.iter().flat_map(|leg| leg.bones.concat()));
         Ok(Some(Self {
             limits,
-            joints: list(skeleton.len(), |joint| moved.contains(&joint)),
             pivots: if legs.len() > 2 { whole_body(rig) } else { Vec::new() },
             legs,
             contacts,

@@ -4,60 +4,18 @@
 //! transposed into columns, and only those that one changes are transposed back. A pose that no stage
 //! reads is not even stored: it is played straight into the frame.
 
+mod lists;
+
 use afterswing_kernels::memory::{Lookahead, is_cached};
 use afterswing_kernels::model_rows::{Play, RowPoint};
 use afterswing_kernels::shift::Shift;
-use afterswing_kernels::tiles::{PairJoints, Tile, Transpose, transform_mut};
+use afterswing_kernels::tiles::{Tile, Transpose, transform_mut};
 use afterswing_kernels::{Column, LANES, LaneSet, TransformColumn, Vec3Column};
 
-use super::planner::Planner;
+pub(crate) use lists::{JointLists, Part};
+
 use super::stage::Step;
-use crate::Transform;
 use crate::rig::model_rows::ModelRows;
-
-/// The joints that the stages at full detail have asked for.
-#[derive(Clone, Default)]
-pub(crate) struct JointLists {
-    /// Those that one reads or changes, and all the others.
-    used: Vec<PairJoints>,
-    unused: Vec<PairJoints>,
-    changed: Vec<PairJoints>,
-    all: Vec<PairJoints>,
-    count: usize,
-    /// The rest pose, two joints to a column.
-    rest: Vec<Column>,
-}
-
-impl JointLists {
-    pub fn of(planner: &Planner) -> Self {
-        let pose = planner.skeleton.rest_pose();
-        let count = pose.len();
-        let mut rest = vec![Column::default(); count.div_ceil(2)];
-        for (stored, &joint) in bytemuck::cast_slice_mut(&mut rest).iter_mut().zip(&pose) {
-            *stored = Transform::narrow(joint);
-        }
-        let is_used = |joint: usize| {
-            planner.read[joint] || planner.changed[joint] || planner.kept.contains(&joint)
-        };
-        Self {
-            used: list(count, is_used),
-            unused: list(count, |joint| !is_used(joint)),
-            changed: list(count, |joint| planner.changed[joint]),
-            all: list(count, |_| true),
-            count,
-            rest,
-        }
-    }
-}
-
-/// Those of `count` joints that are `picked`.
-pub(crate) fn list(count: usize, picked: impl Fn(usize) -> bool) -> Vec<PairJoints> {
-    let pairs = (0..count.div_ceil(2)).map(|pair| PairJoints {
-        pair: pair as u16,
-        has: [2 * pair, 2 * pair + 1].map(|joint| joint < count && picked(joint)),
-    });
-    pairs.filter(|pair| pair.has != [false; 2]).collect()
-}
 
 /// Which joints' columns are valid.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,10 +37,15 @@ pub(crate) struct Pose {
     unplayed: LaneSet,
     points: [RowPoint; LANES],
     scales: Column,
+    /// The joints that a shift has moved in their columns alone, in which lanes, and how far.
+    left_behind: Vec<u16>,
+    shifted: LaneSet,
+    shift: Vec3Column,
 }
 
 impl Pose {
     pub fn new(joints: JointLists) -> Self {
+        let count = joints.count;
         Self {
             tiles: vec![Tile::default(); joints.rest.len()],
             columns: vec![TransformColumn::default(); 2 * joints.rest.len()],
@@ -93,6 +56,9 @@ impl Pose {
             unplayed: LaneSet::NONE,
             points: Default::default(),
             scales: Column::default(),
+            left_behind: Vec::with_capacity(count),
+            shifted: LaneSet::NONE,
+            shift: Vec3Column::default(),
         }
     }
 
@@ -107,6 +73,7 @@ impl Pose {
     ) {
         self.held = Held::None;
         self.is_all_changed = false;
+        self.left_behind.clear();
         self.occupied = occupied;
         self.unplayed = baked;
         self.points = *points;
@@ -166,53 +133,60 @@ impl Pose {
         &mut self.columns
     }
 
-    /// Fills the columns of `some` joints, which no stage may have changed unless it changed all.
-    pub fn read_some(
-        &mut self,
-        step: &Step,
-        ahead: &Lookahead,
-        some: &[PairJoints],
-    ) -> &[TransformColumn] {
+    /// Fills the columns of a `part`, which no stage may have changed unless it changed all.
+    pub fn read_part(&mut self, step: &Step, ahead: &Lookahead, part: &Part) -> &[TransformColumn] {
         if self.held == Held::None {
             self.fill_tiles(step, ahead);
         }
-        if self.held != Held::All {
-            Transpose { joints: some, tiles: &mut self.tiles, columns: &mut self.columns }
-                .to_columns(step.isa);
-        }
+        let missing = match self.held {
+            Held::None => &part.joints[..],
+            Held::Used => &part.unused,
+            Held::All => &[],
+        };
+        Transpose { joints: missing, tiles: &mut self.tiles, columns: &mut self.columns }
+            .to_columns(step.isa);
         &self.columns
     }
 
-    /// Makes a change to those joints' columns part of the source pose.
-    pub fn write_some(&mut self, step: &Step, some: &[PairJoints]) {
+    /// Makes those columns part of the source pose.
+    pub fn write_part(&mut self, step: &Step, part: &Part) {
         if !self.is_all_changed {
-            Transpose { joints: some, tiles: &mut self.tiles, columns: &mut self.columns }
+            Transpose { joints: &part.joints, tiles: &mut self.tiles, columns: &mut self.columns }
                 .to_tiles(step.isa);
         }
     }
 
-    /// Moves the source pose in some `lanes`, with the columns of `some` joints that have been read.
+    /// Moves the source pose in some `lanes`, between the reading and the writing of a `part`.
     pub fn shift(
         &mut self,
         step: &Step,
         ahead: &Lookahead,
         shift: &Vec3Column,
         lanes: LaneSet,
-        some: &[PairJoints],
+        part: &Part,
     ) {
         self.tiles_with(step, lanes, ahead);
-        let held = match self.held {
-            Held::None => &[][..],
-            Held::Used => &self.joints.used,
-            Held::All => &self.joints.all,
-        };
+        if self.held == Held::Used {
+            self.left_behind.extend_from_slice(&part.left_behind);
+            self.shifted = lanes;
+            self.shift = *shift;
+        }
+        let joints = &part.shifted[self.held as usize];
         let Self { tiles, columns, .. } = self;
-        Shift { shift, lanes, tiles, held: [held, some], columns }.run(step.isa);
+        Shift { shift, lanes, joints, tiles, columns }.run(step.isa);
     }
 
     /// Gives a lane its source pose back.
     #[cold]
     pub fn undo_changes(&mut self, lane: usize) {
+        if self.shifted.contains(lane) {
+            for &joint in &self.left_behind {
+                let transform = transform_mut(&mut self.tiles, lane, joint.into());
+                for (value, shift) in transform.iter_mut().zip(self.shift.lane(lane)) {
+                    *value += shift;
+                }
+            }
+        }
         for (joint, columns) in self.columns.iter_mut().enumerate() {
             let columns: &mut [Column; 8] = bytemuck::cast_mut(columns);
             for (column, &value) in
