@@ -174,7 +174,7 @@ impl Cursor {
 #[derive(Debug, Default)]
 pub(crate) struct Cursors {
     pub clips: [u32; LANES],
-    rows: [f64; LANES],
+    pub rows: [f64; LANES],
     pub speeds: [f64; LANES],
     looping: [bool; LANES],
     places: Columnar<Planar, 5>,

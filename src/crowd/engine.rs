@@ -54,8 +54,8 @@ pub struct Crowd {
     /// How agents walk, once that has been asked.
     pub(super) gaits: OnceLock<Arc<Gaits>>,
     pub(super) presence: Presence,
-    /// Room for the character of each agent of a call.
-    pub(super) agent_characters: Vec<CharacterId>,
+    /// Room for the next call to list its agents in, each with its character.
+    pub(super) spare_agent_list: Vec<(u64, CharacterId)>,
     /// How often a held pose has been picked.
     pub(super) resolutions: u64,
     /// What the latest tick raised, and how many more events it and its last step dropped.
@@ -122,7 +122,7 @@ impl Crowd {
             bindings: Bindings::default(),
             gaits: OnceLock::new(),
             presence: Presence::default(),
-            agent_characters: Vec::new(),
+            spare_agent_list: Vec::new(),
             resolutions: 0,
             events: Vec::with_capacity(max_events),
             events_dropped: 0,
@@ -190,6 +190,7 @@ impl Crowd {
     }
 
     /// Whether `id` names one of this crowd's characters.
+    #[inline]
     pub fn contains(&self, id: CharacterId) -> bool {
         self.roster.locate(id).is_ok()
     }

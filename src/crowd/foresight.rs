@@ -27,6 +27,7 @@ pub(super) fn cover_columns(runs: &[Range<usize>], offsets: &mut Vec<usize>) {
 }
 
 /// Appends the strides of `later` blocks to fetch while a block runs, each less `base`.
+#[inline]
 pub(super) fn list(step: &Step, later: &[Block], base: usize, strides: &mut Vec<usize>) {
     let first = strides.len();
     // Blocks lie end to end, even beyond this task's.

@@ -13,6 +13,8 @@ pub(super) struct Presence {
     indexes: Vec<usize>,
     /// For each of `listed`, whether the call under way has named it.
     is_named: Vec<bool>,
+    /// How many of them it has named.
+    named: usize,
     /// The index in `listed` that the next agent is expected at.
     next: usize,
     /// When the agents reach their latest points, in seconds on the caller's clock.
@@ -35,6 +37,7 @@ impl Presence {
     pub fn begin_call(&mut self) {
         self.is_named.clear();
         self.is_named.resize(self.listed.len(), false);
+        self.named = 0;
         self.next = 0;
     }
 
@@ -52,16 +55,14 @@ impl Presence {
         if std::mem::replace(&mut self.is_named[index], true) {
             return Known::Twice;
         }
+        self.named += 1;
         Known::As(self.listed[index].1)
     }
 
     /// The agents that the call under way has not named.
     pub fn unnamed(&self) -> impl Iterator<Item = (u64, CharacterId)> {
-        self.listed
-            .iter()
-            .zip(&self.is_named)
-            .filter(|(_, is_named)| !**is_named)
-            .map(|(it, _)| *it)
+        let listed = if self.named == self.listed.len() { &[] } else { &self.listed[..] };
+        listed.iter().zip(&self.is_named).filter(|(_, is_named)| !**is_named).map(|(it, _)| *it)
     }
 
     pub fn remove(&mut self, agent: u64) {
@@ -72,11 +73,10 @@ impl Presence {
         self.characters.insert(agent, character);
     }
 
-    /// Ends a call whose agents, with their characters, are `listed`.
-    pub fn list(&mut self, listed: impl Iterator<Item = (u64, CharacterId)>, capacity: usize) {
+    /// Ends a call whose agents, with their characters, are `listed`. That gets the previous list.
+    pub fn list(&mut self, listed: &mut Vec<(u64, CharacterId)>, capacity: usize) {
         self.indexes.resize(capacity, 0);
-        self.listed.clear();
-        self.listed.extend(listed);
+        std::mem::swap(&mut self.listed, listed);
         for (index, (_, character)) in self.listed.iter().enumerate() {
             self.indexes[character.row()] = index;
         }

@@ -72,7 +72,8 @@ impl<T> Table<T> {
     /// Each entry, with its lane.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
-        self.lanes.iter().filter_map(|lane| Some((lane, self.get(lane)?)))
+        let entries = self.entries.as_deref();
+        self.lanes.iter().filter_map(move |lane| Some((lane, entries?[lane].as_ref()?)))
     }
 
     #[inline]

@@ -19,6 +19,10 @@ const MAX_LISTED_TYPES: usize = 10;
 struct Segment {
     from: Point,
     to: Point,
+    /// The share of the way between them that a second covers.
+    rate: f64,
+    /// The first's heading and the turn to the second's, in radians.
+    heading: Option<(f64, f64)>,
     rest: Reader,
 }
 
@@ -26,24 +30,39 @@ impl Segment {
     fn first(track: &Track, file: &File) -> Result<Self> {
         let mut rest = Reader::new(track.points.clone());
         let from = rest.next(file)?.expect("a track has a point");
-        Ok(Self { from, to: rest.next(file)?.unwrap_or(from), rest })
+        let to = rest.next(file)?.unwrap_or(from);
+        let mut segment = Self { from, to, rate: 0.0, heading: None, rest };
+        segment.read_to(from.time, file)?;
+        Ok(segment)
     }
 
     /// Moves an agent to where it is at `time`, which never goes back. Before and after the track, its
     /// ends hold.
-    #[inline]
+    #[inline(always)]
     fn seek(&mut self, time: f64, file: &File, agent: &mut Agent) -> Result<()> {
+        if time > self.to.time {
+            self.read_to(time, file)?;
+        }
+        let Self { from, to, .. } = self;
+        let share = ((time - from.time) * self.rate).clamp(0.0, 1.0);
+        agent.position = from.position.lerp(to.position, share);
+        agent.heading = self.heading.map(|(first, turn)| first + turn * share);
+        Ok(())
+    }
+
+    /// Moves on to the points around `time`, or to the track's last two.
+    #[inline(never)]
+    fn read_to(&mut self, time: f64, file: &File) -> Result<()> {
         while time > self.to.time
             && let Some(next) = self.rest.next(file)?
         {
             self.from = std::mem::replace(&mut self.to, next);
         }
         let Self { from, to, .. } = self;
-        let share = ((time - from.time) / (to.time - from.time).max(1e-9)).clamp(0.0, 1.0);
-        agent.position = from.position.lerp(to.position, share);
-        agent.heading = match (from.heading(), to.heading()) {
-            (Some(from), Some(to)) => Some(from + wrap_angle(to - from) * share),
-            (from, to) => from.or(to),
+        self.rate = 1.0 / (to.time - from.time).max(1e-9);
+        self.heading = match (from.heading(), to.heading()) {
+            (Some(from), Some(to)) => Some((from, wrap_angle(to - from))),
+            (from, to) => from.or(to).map(|only| (only, 0.0)),
         };
         Ok(())
     }
@@ -141,20 +160,22 @@ impl TrajectoryPlayer {
             return Ok(false);
         }
         let time = self.table.start_time() + (self.step + 1) as f64 / self.rate;
-        let mut kept = 0;
-        for index in 0..self.walkers.len() {
-            let Walker { character, end, .. } = self.walkers[index];
-            // One that the caller has despawned stays away.
-            if end > self.step && character.is_none_or(|it| crowd.contains(it)) {
-                if kept != index {
+        // One that the caller has despawned stays away.
+        let stays = |walker: &Walker| {
+            walker.end > self.step && walker.character.is_none_or(|it| crowd.contains(it))
+        };
+        if let Some(first) = self.walkers.iter().position(|walker| !stays(walker)) {
+            let mut kept = first;
+            for index in first..self.walkers.len() {
+                if stays(&self.walkers[index]) {
                     self.walkers.swap(kept, index);
                     self.agents[kept] = self.agents[index];
+                    kept += 1;
                 }
-                kept += 1;
             }
+            self.walkers.truncate(kept);
+            self.agents.truncate(kept);
         }
-        self.walkers.truncate(kept);
-        self.agents.truncate(kept);
         let store = &self.table.store;
         for (walker, agent) in self.walkers.iter_mut().zip(&mut self.agents) {
             walker.segment.seek(time, &store.file, agent)?;

@@ -120,7 +120,10 @@ fn the_clip_follows_the_speed_and_the_heading_holds_while_an_agent_stands() {
     );
 
     let jerk = |changes: &str| {
-        let hands = play(errand(), changes, |crowd| crowd.frame().unwrap().poses().to_vec());
+        let hands = play(errand(), changes, |crowd| {
+            let hand = |name| crowd.rig().skeleton().find(name).unwrap();
+            ["LeftHand", "RightHand"].map(|name| crowd.frame().unwrap().poses()[hand(name)])
+        });
         hands[120..230].array_windows().map(|[a, b]| furthest(a, b)).fold(0.0, f32::max)
     };
     assert!(jerk("fade = 0") > 3.0 * jerk(""));

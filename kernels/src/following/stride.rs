@@ -35,7 +35,7 @@ const STEP_WIDTH: f32 = 0.11;
 /// The longest step of a walk, as a share of a leg.
 const LONGEST_STEP: f32 = 1.15;
 /// The fastest that a toe moves: in m/s on a human, or as a multiple of the body's speed.
-const TOE_SPEED: [f32; 2] = [6.3, 3.2];
+const TOE_SPEED: [f32; 2] = [5.7, 3.0];
 /// Seconds for which a gait is kept before a slower one, and in which a stop becomes a stand.
 const SETTLING: f32 = 0.5;
 

@@ -52,12 +52,12 @@ impl Crowd {
             (0.0..=MAX_SECONDS).contains(&seconds),
             "{seconds} s ahead is outside 0 to {MAX_SECONDS}"
         );
-        let mut characters = std::mem::take(&mut self.agent_characters);
-        let result = self.match_agents(agents, &mut characters).and_then(|arrivals| {
+        let mut listed = std::mem::take(&mut self.spare_agent_list);
+        let result = self.match_agents(agents, &mut listed).and_then(|arrivals| {
             self.learn_gaits()?;
-            self.lead(agents, &mut characters, &arrivals, seconds)
+            self.lead(agents, &mut listed, &arrivals, seconds)
         });
-        self.agent_characters = characters;
+        self.spare_agent_list = listed;
         result
     }
 
@@ -79,34 +79,34 @@ impl Crowd {
             }
         }
         if !listed.is_empty() {
-            presence.list(listed.into_iter(), self.capacity());
+            presence.list(&mut listed, self.capacity());
         }
         self.presence = presence;
     }
 
-    /// Checks the agents, and finds their `characters`. Returns the indexes of those that have none yet.
+    /// Checks the agents, and lists each with its character. Returns the indexes of those that have none yet.
     fn match_agents(
         &mut self,
         agents: &[Agent],
-        characters: &mut Vec<CharacterId>,
+        listed: &mut Vec<(u64, CharacterId)>,
     ) -> Result<Vec<usize>> {
         let fault = |id: u64, problem: &dyn std::fmt::Display| {
             Error::Argument(format!("agent {id}: {problem}"))
         };
         let mut arrivals = Vec::new();
-        characters.clear();
+        listed.resize(agents.len(), Default::default());
         self.presence.begin_call();
-        for (index, agent) in agents.iter().enumerate() {
+        for (index, (agent, entry)) in agents.iter().zip(listed).enumerate() {
             agent.check().map_err(|error| fault(agent.id, &error))?;
             match self.presence.name(agent.id) {
                 Known::As(character) if self.roster.locate(character).is_ok() => {
-                    characters.push(character)
+                    *entry = (agent.id, character);
                 }
                 Known::Twice => return Err(fault(agent.id, &"it is listed twice")),
                 _ => {
                     let types = self.config.trajectories.types.len();
                     agent.check_arrival(types).map_err(|error| fault(agent.id, &error))?;
-                    characters.push(CharacterId::default());
+                    *entry = (agent.id, CharacterId::default());
                     arrivals.push(index);
                 }
             }
@@ -134,7 +134,7 @@ impl Crowd {
     fn lead(
         &mut self,
         agents: &[Agent],
-        characters: &mut [CharacterId],
+        listed: &mut Vec<(u64, CharacterId)>,
         arrivals: &[usize],
         seconds: f64,
     ) -> Result<()> {
@@ -148,13 +148,13 @@ impl Crowd {
             }
         }
         for &index in arrivals {
-            characters[index] = self.admit(&agents[index])?;
+            listed[index].1 = self.admit(&agents[index])?;
         }
         let now = self.clock.now;
         let time = now + seconds;
         let reach =
             self.config.simulation.component_teleport_distance_threshold() + MAX_SPEED * seconds;
-        for (agent, &character) in agents.iter().zip(&*characters) {
+        for (agent, &(_, character)) in agents.iter().zip(&*listed) {
             let (block, lane, _) = self.touch(character)?;
             if let Some(follower) = block.tables.follow.followers.get_mut(lane) {
                 follower.from = follower.at(now);
@@ -170,7 +170,6 @@ impl Crowd {
                 }
             }
         }
-        let listed = agents.iter().map(|agent| agent.id).zip(characters.iter().copied());
         self.presence.list(listed, self.capacity());
         self.presence.arrival = if agents.is_empty() { 0.0 } else { time };
         Ok(())

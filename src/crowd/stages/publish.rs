@@ -66,6 +66,7 @@ impl Stage for PublishRows {
 }
 
 impl PublishRows {
+    #[inline]
     pub fn run(
         &self,
         step: &Step,

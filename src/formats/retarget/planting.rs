@@ -27,6 +27,8 @@ const RELEASE_SECONDS: f64 = 0.08;
 /// The seconds on each side of a frame over which speeds, and the body's lift, are averaged.
 const SPEED_WINDOW: f64 = 0.025;
 const LIFT_WINDOW: f64 = 0.08;
+/// The axes along the floor.
+const LEVEL: DVec3 = DVec3::new(1.0, 0.0, 1.0);
 
 /// One foot in one frame, in world space.
 #[derive(Clone, Copy)]
@@ -78,8 +80,9 @@ impl Planting {
         let lift =
             smoothed(&Vec::from_iter((0..frames).map(needed_lift)), self.frames(LIFT_WINDOW));
         let offsets = |track: &&[[Foot; 2]]| {
-            let speeds = self.speeds(track);
-            let mut offsets = self.level_offsets(track, &speeds);
+            let speeds = self.speeds(track, DVec3::ONE);
+            // A foot that only rises or sinks, as it does at each end of a jump, must not slide either.
+            let mut offsets = self.level_offsets(track, &self.speeds(track, LEVEL));
             for (frame, [source, target]) in track.iter().enumerate() {
                 let error = self.height_error(source.clearance, target.clearance + lift[frame]);
                 // A swinging foot is kept out of the floor, and is not drawn down to it.
@@ -101,10 +104,10 @@ impl Planting {
         (seconds * self.fps) as usize
     }
 
-    /// The speeds of the source's ankle and toes, from each frame to the next.
-    fn speeds(&self, track: &[[Foot; 2]]) -> Vec<[f64; 2]> {
+    /// The speeds of the source's ankle and toes along some `axes`, from each frame to the next.
+    fn speeds(&self, track: &[[Foot; 2]], axes: DVec3) -> Vec<[f64; 2]> {
         let [ankle, toes] = [0, 1].map(|point| {
-            let speed = |step| moved(step, 0, point).length() * self.fps / self.leg_length;
+            let speed = |step| (moved(step, 0, point) * axes).length() * self.fps / self.leg_length;
             smoothed(&Vec::from_iter(track.windows(2).map(speed)), self.frames(SPEED_WINDOW))
         });
         ankle.into_iter().zip(toes).map(<[f64; 2]>::from).collect()

@@ -14,7 +14,9 @@ const WINDOW: f64 = 1.0 / 40.0;
 /// A toe is still below this many m/s on a human, or below this share of the body's speed.
 const STILL_SPEED: f64 = 0.3;
 const STILL_SHARE: f64 = 0.25;
-/// On a treadmill it only has to go the belt's way, at this share of its speed. Animators seldom keep
+/// A toe has settled once it is within this many m/s, on a human, of its usual speed in a contact.
+const SETTLED_SPEED: f64 = 0.2;
+/// On a treadmill a toe only has to go the belt's way, at this share of its speed. Animators seldom keep
 /// such a foot at one speed.
 const BELT_SHARE: f64 = 0.15;
 /// A belt that is slower than this many m/s on a human stands.
@@ -50,6 +52,44 @@ impl Contacts {
             contacts.belt = contacts.planted_velocity(take).unwrap_or(contacts.belt);
         }
         contacts
+    }
+
+    /// The same without the ends of a contact in which the toe still comes down or already leaves.
+    /// Holding it then would move a foot that does not slide.
+    pub fn settled(take: &Take) -> Self {
+        let mut contacts = Self::of(take);
+        for shot in &take.shots {
+            for leg in 0..take.legs.len() {
+                let planted = Vec::from_iter(shot.clone().map(|it| contacts.is_planted(it, leg)));
+                for run in runs(&planted, true) {
+                    contacts.trim(take, leg, shot.start + run.start..shot.start + run.end, shot);
+                }
+            }
+        }
+        contacts
+    }
+
+    /// Takes the frames off each end of a `contact` in which the toe is clearly faster than in most.
+    fn trim(&mut self, take: &Take, leg: usize, contact: Range<usize>, shot: &Range<usize>) {
+        let speed = |frame: usize| {
+            (take.velocity(take.legs[leg].toe, frame, frame + 1) - self.belt).with_y(0.0).length()
+        };
+        let speeds = Vec::from_iter((contact.start..contact.end - 1).map(speed));
+        let mut sorted = speeds.clone();
+        sorted.sort_by(f64::total_cmp);
+        let Some(usual) = sorted.get(sorted.len() / 2) else { return };
+        let is_fast = |speed: &&f64| **speed > usual + SETTLED_SPEED * take.pace();
+        let mut kept = contact.clone();
+        // A contact at a shot's end may go on at the start of its loop.
+        if contact.start > shot.start {
+            kept.start += speeds.iter().take_while(is_fast).count();
+        }
+        if contact.end < shot.end {
+            kept.end -= speeds.iter().rev().take_while(is_fast).count();
+        }
+        for frame in contact.filter(|frame| !kept.contains(frame)) {
+            self.planted[frame] &= !(1 << leg);
+        }
     }
 
     pub fn is_planted(&self, frame: usize, leg: usize) -> bool {

@@ -99,6 +99,7 @@ impl Stage for TrailChains {
 }
 
 impl TrailChains {
+    #[inline]
     pub fn run(
         &self,
         step: &Step,

@@ -50,7 +50,7 @@ impl FeetPlan {
         let mut contacts = Vec::new();
         if is_for_all || soles.is_empty() {
             for clip in 0..rig.clips().len() {
-                contacts.push(Contacts::of(&Take::of(rig, clip, &found)?).planted);
+                contacts.push(Contacts::settled(&Take::of(rig, clip, &found)?).planted);
             }
         }
 

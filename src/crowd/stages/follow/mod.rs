@@ -8,7 +8,7 @@ mod roots;
 use std::sync::Arc;
 
 use afterswing_kernels::feet::Guide;
-use afterswing_kernels::following::{Steer, SteerInput, SteerLimits, Stride, StrideLimits};
+use afterswing_kernels::following::{Pace, Steer, SteerInput, SteerLimits, Stride, StrideLimits};
 use afterswing_kernels::{LANES, LaneSet, QuatColumn};
 use glam::DVec3;
 
@@ -25,7 +25,9 @@ use crate::crowd::layout::Layout;
 use crate::crowd::planner::{Planner, radians, smoothing_share};
 use crate::crowd::spawn::Detail;
 use crate::crowd::stage::{Own, Stage, Step};
+use crate::crowd::table::Table;
 use crate::math::{narrow_vector, widen_rotation, wrap_angle};
+use crate::rig::timeline::Timeline;
 use crate::settings::Config;
 
 pub(crate) struct FollowPoints {
@@ -157,43 +159,26 @@ impl FollowPlan {
             },
         );
 
-        for (lane, follower) in followers.iter_mut() {
+        for lane in ((change.due | fresh) & lanes).iter() {
+            let Some(follower) = followers.get_mut(lane) else { continue };
             let ladder = &self.gaits.ladders[follower.ladder];
             let is_stepping = pace.stepping.0[lane] > 0.0;
-            let mut cursor = characters.cursors.get(lane);
-            if (change.due | fresh).contains(lane) {
-                follower.gait =
-                    ladder.choose(if is_stepping { pace.speed.0[lane].into() } else { 0.0 });
-                playback::take_up(ladder, follower.gait, lane, pace, prints);
-                let gait = &ladder.gaits[follower.gait];
-                let (clip, share) = match ladder.idle {
-                    Some([idle, _]) if !is_stepping => (idle, follower.first_phase),
-                    _ => (gait.clip, playback::directed(gait, pace.phase.0[lane].into())),
-                };
-                // With no idle, an agent freezes where it is and goes on from there.
-                let goes_on = ladder.idle.is_none() && cursor.clip as usize == clip;
-                if fresh.contains(lane) || !goes_on {
-                    cursor = playback::cursor_at(step.rig, clip, share);
-                    moves.cursors[lane] = cursor;
-                    moves.switching.set(lane, true);
-                }
-            }
-            // The clip's cursor keeps the phase, so that the two cannot drift apart. A clip that the
-            // caller plays is left alone until the gait changes.
+            follower.gait =
+                ladder.choose(if is_stepping { pace.speed.0[lane].into() } else { 0.0 });
+            playback::take_up(ladder, follower.gait, lane, pace, prints);
             let gait = &ladder.gaits[follower.gait];
-            let cadence = pace.cadence.0[lane];
-            let mut phase = f64::from(pace.phase.0[lane]);
-            if cursor.clip as usize == gait.clip {
-                let timeline = &step.rig.timelines()[gait.clip];
-                let share =
-                    (cursor.row - timeline.loop_start) / (timeline.end - timeline.loop_start);
-                phase = playback::directed(gait, share);
-                moves.speeds[lane] = playback::clip_speed(gait, cadence);
-                moves.paced.set(lane, true);
+            let (clip, share) = match ladder.idle {
+                Some([idle, _]) if !is_stepping => (idle, follower.first_phase),
+                _ => (gait.clip, playback::directed(gait, pace.phase.0[lane].into())),
+            };
+            // With no idle, an agent freezes where it is and goes on from there.
+            let goes_on = ladder.idle.is_none() && characters.cursors.clips[lane] as usize == clip;
+            if fresh.contains(lane) || !goes_on {
+                moves.cursors[lane] = playback::cursor_at(step.rig, clip, share);
+                moves.switching.set(lane, true);
             }
-            let phase = phase as f32 + (cadence * self.stride.seconds).min(1.0);
-            pace.phase.0[lane] = if phase < 1.0 { phase } else { phase - 1.0 };
         }
+        self.keep_phase(step, followers, characters, pace, moves);
         for lane in (change.non_finite & lanes).iter() {
             moves.roots.rotations.set(lane, characters.roots.rotations.get(lane));
             if let Some(follower) = followers.get_mut(lane) {
@@ -202,6 +187,43 @@ impl FollowPlan {
         }
         let guide = Guide { lanes: lanes & !change.non_finite, course, pace, prints };
         Agents { lanes, moves, guide: Some(guide), bearing }
+    }
+
+    /// Paces each clip to its gait, and takes the gait's phase from the clip's cursor, so that the two
+    /// cannot drift apart. A clip that the caller plays is left alone until the gait changes.
+    #[inline(always)]
+    fn keep_phase(
+        &self,
+        step: &Step,
+        followers: &Table<Follower>,
+        characters: &Characters,
+        pace: &mut Pace,
+        moves: &mut Moves,
+    ) {
+        let mut clips = characters.cursors.clips;
+        let mut rows = characters.cursors.rows;
+        for lane in moves.switching.iter() {
+            clips[lane] = moves.cursors[lane].clip;
+            rows[lane] = moves.cursors[lane].row;
+        }
+        let timelines = step.rig.timelines();
+        let ladders = &self.gaits.ladders[..];
+        let mut paced = LaneSet::NONE;
+        for (lane, follower) in followers.iter() {
+            let gait = &ladders[follower.ladder].gaits[follower.gait];
+            if clips[lane] as usize == gait.clip {
+                let Timeline { loop_start, end, .. } = timelines[gait.clip];
+                let share = (rows[lane] - loop_start) / (end - loop_start);
+                pace.phase.0[lane] = playback::directed(gait, share) as f32;
+                moves.speeds[lane] = playback::clip_speed(gait, pace.cadence.0[lane]);
+                paced.insert_if(lane, true);
+            }
+        }
+        moves.paced = paced;
+        for (phase, cadence) in pace.phase.0.iter_mut().zip(pace.cadence.0) {
+            let next = *phase + (cadence * self.stride.seconds).min(1.0);
+            *phase = if next < 1.0 { next } else { next - 1.0 };
+        }
     }
 
     /// Starts a lane's columns anew, in steady motion at the velocity that it is known to have.

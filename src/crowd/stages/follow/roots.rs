@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::follower::{FollowTables, Waypoint};
 use super::moves::Moves;
+use crate::Ground;
 use crate::crowd::characters::Characters;
 use crate::crowd::place::{MAX_DISTANCE, Places};
 use crate::crowd::spawn::Detail;
@@ -43,8 +44,16 @@ pub(super) fn place_roots(
     }
     input.has_heading = has_heading;
     input.warps = warps & has_heading;
-    if on_ground.any() {
-        meet_ground(step, on_ground, fresh, &characters.roots, &mut moves.roots);
+    if step.ground.is_none() {
+        for lane in on_ground.iter() {
+            let height = characters.roots.positions.get(lane).y;
+            moves.roots.positions.set(lane, moves.roots.positions.get(lane).with_y(height));
+        }
+    }
+    if let Some(ground) = step.ground
+        && on_ground.any()
+    {
+        meet_ground(step, ground, on_ground, fresh, &characters.roots, &mut moves.roots);
     }
 
     let limit = step.config.simulation.component_teleport_distance_threshold();
@@ -64,7 +73,14 @@ pub(super) fn place_roots(
 
 /// Puts the roots in `lanes` on the storey that they were on at their `starts`. A `fresh` one with no
 /// ground there takes the highest that there is.
-fn meet_ground(step: &Step, lanes: LaneSet, fresh: LaneSet, starts: &Places, roots: &mut Places) {
+fn meet_ground(
+    step: &Step,
+    ground: &dyn Ground,
+    lanes: LaneSet,
+    fresh: LaneSet,
+    starts: &Places,
+    roots: &mut Places,
+) {
     let mut points = [[0.0; 3]; LANES];
     let mut heights = [f64::NEG_INFINITY; LANES];
     let count = lanes.0.count_ones() as usize;
@@ -72,12 +88,10 @@ fn meet_ground(step: &Step, lanes: LaneSet, fresh: LaneSet, starts: &Places, roo
         let top = starts.positions.get(lane).y + step.config.movement.max_step_height;
         *point = roots.positions.get(lane).with_y(top).into();
     }
-    if let Some(ground) = step.ground {
-        ground.heights(&points[..count], &mut heights[..count]);
-    }
+    ground.heights(&points[..count], &mut heights[..count]);
     for ((lane, mut height), [x, _, z]) in lanes.iter().zip(heights).zip(points) {
         let is_found = |height: f64| height.abs() <= MAX_DISTANCE / 2.0;
-        if let Some(ground) = step.ground.filter(|_| !is_found(height) && fresh.contains(lane)) {
+        if !is_found(height) && fresh.contains(lane) {
             ground.heights(&[[x, MAX_DISTANCE, z]], std::slice::from_mut(&mut height));
         }
         let height = if is_found(height) { height } else { starts.positions.get(lane).y };

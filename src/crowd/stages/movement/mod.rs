@@ -107,6 +107,7 @@ impl Stage for MoveRoots {
 }
 
 impl MoveRoots {
+    #[inline]
     pub fn run<'a>(
         &self,
         step: &Step,
