@@ -10,6 +10,8 @@ from pathlib import Path
 # These exist only inside Blender.
 bpy = importlib.import_module("bpy")
 Vector = importlib.import_module("mathutils").Vector
+# Debian 12's Blender imports glTF through an alias that its NumPy has dropped.
+vars(importlib.import_module("numpy")).setdefault("bool", bool)
 
 scene_file, folder, *frames = sys.argv[sys.argv.index("--") + 1 :]
 bpy.ops.wm.read_factory_settings(use_empty=True)

@@ -120,11 +120,14 @@ fn the_clip_follows_the_speed_and_the_heading_holds_while_an_agent_stands() {
     );
 
     let jerk = |changes: &str| {
-        let hands = play(errand(), changes, |crowd| {
-            let hand = |name| crowd.rig().skeleton().find(name).unwrap();
-            ["LeftHand", "RightHand"].map(|name| crowd.frame().unwrap().poses()[hand(name)])
+        let hand = play(errand(), changes, |crowd| {
+            let pose = crowd.frame().unwrap().poses();
+            position(&pose[crowd.rig().skeleton().find("LeftHand").unwrap()]) - position(&pose[0])
         });
-        hands[120..230].array_windows().map(|[a, b]| furthest(a, b)).fold(0.0, f32::max)
+        hand[120..230]
+            .array_windows()
+            .map(|[a, b, c]| (a - 2.0 * b + c).length())
+            .fold(0.0, f32::max)
     };
     assert!(jerk("fade = 0") > 3.0 * jerk(""));
 }

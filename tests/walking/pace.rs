@@ -153,3 +153,13 @@ fn the_walk_is_the_same_at_any_rate_scale_and_distance() {
         assert_near(steps(rate, scale, far), usual, 1.0);
     }
 }
+
+#[test]
+fn a_shuffling_foot_lifts_by_the_step_height() {
+    for share in [0.15, 0.25] {
+        let mut crowd = creatures(&format!("feet.step_height = {share}"));
+        let film = Film::of_agent(&mut crowd, 4.0, straight(0.2));
+        let highest = film.frames.iter().map(|frame| frame[film.legs[0][3]].y).fold(0.0, f64::max);
+        assert_near(highest, share * 0.84, 0.01);
+    }
+}

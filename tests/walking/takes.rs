@@ -45,6 +45,16 @@ fn a_clip_on_the_spot_gets_its_speed_from_its_planted_feet() {
 }
 
 #[test]
+fn a_keyed_loop_whose_feet_never_rest_is_a_gait() {
+    let asset = afterswing::Asset::load("fixtures/walk.bvh", &Default::default()).unwrap();
+    for speed in [0.2, 1.2] {
+        let mut crowd = crowd_of(&asset.rig().unwrap(), "", None);
+        assert_noted(&crowd, &["goes 1.20 m/s", "cycle of 1.00 s"]);
+        Film::of_agent(&mut crowd, 5.0, straight(speed)).assert_walks_well();
+    }
+}
+
+#[test]
 fn each_clip_that_is_left_out_gets_its_reason() {
     let backward = Vec::from_iter(laps(WALK, "", 70, |_, _| ()).frames().map(<[_]>::to_vec));
     let backward =

@@ -39,8 +39,14 @@ impl<'a> Cut<'a> {
         report: &mut Report,
     ) -> Result<Option<Self>> {
         let take = Take::of(rig, clip, legs)?;
-        let contacts = Contacts::of(&take);
-        let (cycle, count) = match Motion::of(&take, &contacts) {
+        let mut contacts = Contacts::of(&take);
+        let mut motion = Motion::of(&take, &contacts);
+        // Only an animator makes a loop, and may have let its feet slide.
+        if motion.is_none() && take.is_loop {
+            contacts = Contacts::sliding(&take);
+            motion = Motion::of(&take, &contacts);
+        }
+        let (cycle, count) = match motion {
             Some(Motion::Gait(cycle)) => (cycle, GAIT_POSES),
             Some(Motion::Stand(cycle)) => {
                 let count = (cycle.seconds * STAND_RATE).ceil() as usize;

@@ -2,6 +2,9 @@
 //!
 //! Speeds and heights are in lengths of the source's leg.
 
+use std::iter::Sum;
+use std::ops::Mul;
+
 use glam::DVec3;
 
 use super::geometry::fade;
@@ -107,10 +110,12 @@ impl Planting {
     /// The speeds of the source's ankle and toes along some `axes`, from each frame to the next.
     fn speeds(&self, track: &[[Foot; 2]], axes: DVec3) -> Vec<[f64; 2]> {
         let [ankle, toes] = [0, 1].map(|point| {
-            let speed = |step| (moved(step, 0, point) * axes).length() * self.fps / self.leg_length;
-            smoothed(&Vec::from_iter(track.windows(2).map(speed)), self.frames(SPEED_WINDOW))
+            let moves = Vec::from_iter(track.windows(2).map(|step| moved(step, 0, point) * axes));
+            // Moves are averaged before they are measured, so that a capture's noise cancels.
+            let moves = smoothed(&moves, self.frames(SPEED_WINDOW)).into_iter();
+            moves.map(|it| it.length() * self.fps / self.leg_length)
         });
-        ankle.into_iter().zip(toes).map(<[f64; 2]>::from).collect()
+        ankle.zip(toes).map(<[f64; 2]>::from).collect()
     }
 
     /// The speed of the slower part of the source's foot in a frame. Both ends of a loop get the
@@ -173,12 +178,16 @@ fn relaxed(links: &[Link]) -> Vec<DVec3> {
 }
 
 /// A triangular mean over `reach` values on each side. It narrows toward the ends, which stay.
-fn smoothed(values: &[f64], reach: usize) -> Vec<f64> {
+fn smoothed<T>(values: &[T], reach: usize) -> Vec<T>
+where
+    T: Copy + Sum + Mul<f64, Output = T>,
+{
     const MAX_REACH: usize = 100;
     let mean = |index: usize| {
         let reach = reach.min(MAX_REACH).min(index).min(values.len() - 1 - index);
         let weighted = |it: usize| values[it] * (reach + 1 - it.abs_diff(index)) as f64;
-        (index - reach..=index + reach).map(weighted).sum::<f64>() / squared((reach + 1) as f64)
+        (index - reach..=index + reach).map(weighted).sum::<T>()
+            * (1.0 / squared((reach + 1) as f64))
     };
     (0..values.len()).map(mean).collect()
 }

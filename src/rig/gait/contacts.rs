@@ -37,12 +37,23 @@ pub(crate) struct Contacts {
     pub planted: Vec<u8>,
     /// The velocity of the ground under a clip that walks on the spot, in m/s. Otherwise it is zero.
     pub belt: DVec3,
+    /// Whether a toe that only falls behind the body counts as still.
+    allows_sliding: bool,
 }
 
 impl Contacts {
     pub fn of(take: &Take) -> Self {
-        let mut contacts =
-            Self { planted: vec![0; take.clip.frames().len()], belt: guess_belt(take) };
+        Self::find(take, false)
+    }
+
+    /// For a keyed walk whose feet never rest: a foot is planted while it is low and the body passes it.
+    pub fn sliding(take: &Take) -> Self {
+        Self::find(take, true)
+    }
+
+    fn find(take: &Take, allows_sliding: bool) -> Self {
+        let planted = vec![0; take.clip.frames().len()];
+        let mut contacts = Self { planted, belt: guess_belt(take), allows_sliding };
         for shot in &take.shots {
             for leg in 0..take.legs.len() {
                 contacts.mark(take, leg, shot);
@@ -138,8 +149,10 @@ impl Contacts {
 
         let body = take.velocity(take.top, before, after);
         let limit = (STILL_SPEED * take.pace()).max(STILL_SHARE * level(&body));
-        let is_carried = take.velocity(toe, before, after).dot(self.belt)
-            > BELT_SHARE * self.belt.length_squared();
+        let own = take.velocity(toe, before, after);
+        let is_passed =
+            self.allows_sliding && (body - own).dot(body) > BELT_SHARE * body.length_squared();
+        let is_carried = is_passed || own.dot(self.belt) > BELT_SHARE * self.belt.length_squared();
         if !is_carried && (self.belt != DVec3::ZERO || level(&velocity) > limit) {
             return false;
         }
