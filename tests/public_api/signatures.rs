@@ -297,3 +297,7 @@ const _: fn(Agent, [f64; 3]) -> Agent = Agent::velocity;
 const _: fn(Agent, f32) -> Agent = Agent::scale;
 const _: fn(Agent, usize) -> Agent = Agent::of_type;
 const _: fn(Agent, u64) -> Agent = Agent::seed;
+
+const _: fn(&Summary) -> &[Doubt] = |summary| &summary.doubts;
+const _: fn(Doubt) -> (String, u64, Vec<String>, String, String) =
+    |doubt| (doubt.kind, doubt.files, doubt.examples, doubt.flag, doubt.message);

@@ -7,11 +7,11 @@ use super::human::Human;
 use super::reference::Basis;
 
 /// The most degrees between the axes of two limbs that agree. Actors of one studio differ by less.
-const LIMB_TOLERANCE: f64 = 12.0;
+pub(super) const LIMB_TOLERANCE: f64 = 12.0;
 /// The same for a limb's roll and for the trunk, which a rest pose shows less clearly.
 const ROLL_TOLERANCE: f64 = 25.0;
 /// The same for any other bone, such as the one from the pelvis to a hip, which varies with the build.
-const BUILD_TOLERANCE: f64 = 50.0;
+pub(super) const BUILD_TOLERANCE: f64 = 50.0;
 /// A bone shorter than this share of the figure's span has no telling direction.
 const SHORT: f64 = 0.03;
 /// Bones whose lengths differ by less than this share of the span are equally long. That is 2 mm on
@@ -58,27 +58,16 @@ pub(super) fn human_axes_agree(source: &Human, target: &Human) -> bool {
     })
 }
 
-/// Whether every long bone lies about alike in the axes of its upper joint. The bones above `pelvis`
-/// do not count, since they carry travel.
-pub(super) fn bones_agree(
+/// The most degrees between any long bone's directions on the two figures, each in the axes of its
+/// upper joint. The bones above `pelvis` do not count, since they carry travel.
+pub(super) fn widest_bone_angle(
     source: &Figure,
     target: &Figure,
     partners: &[Option<usize>],
     pelvis: usize,
-) -> bool {
-    let mut bones = long_bones(source, target, partners, pelvis).into_iter();
-    bones.all(|bone| apart(source, target, bone) < BUILD_TOLERANCE.to_radians())
-}
-
-/// Whether they all lie so nearly alike that the figures are copies of one rig.
-pub(super) fn offsets_match(
-    source: &Figure,
-    target: &Figure,
-    partners: &[Option<usize>],
-    pelvis: usize,
-) -> bool {
-    let mut bones = long_bones(source, target, partners, pelvis).into_iter();
-    bones.all(|bone| apart(source, target, bone) < LIMB_TOLERANCE.to_radians())
+) -> f64 {
+    let bones = long_bones(source, target, partners, pelvis).into_iter();
+    bones.map(|bone| apart(source, target, bone).to_degrees()).fold(0.0, f64::max)
 }
 
 /// Whether two rest poses have the same shape and other axes, as a copy with rolled bones does.

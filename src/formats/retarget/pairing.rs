@@ -72,8 +72,10 @@ impl Pairing {
         let mut plan = human::plan(source, target, by_name);
         let same_name = same_name.filter(|it| agreement::human_names_agree(source, target, it));
         let axes_agree = same_name.is_some_and(|partners| {
+            let hips = target.body.hips;
             agreement::human_axes_agree(source, target)
-                && agreement::bones_agree(source.figure, target.figure, partners, target.body.hips)
+                && agreement::widest_bone_angle(source.figure, target.figure, partners, hips)
+                    < agreement::BUILD_TOLERANCE
         });
         let is_guessed = [source, target].iter().any(|it| it.reference.basis == Basis::Motion);
         if axes_agree && is_guessed {
@@ -92,9 +94,11 @@ impl Pairing {
         let names_agree = same_name.is_some_and(|same_name| {
             by_name.iter().zip(same_name).all(|(like, same)| like.is_none() || same.is_some())
         });
-        let axes_agree = agreement::bones_agree(source, target, by_name, pelvis)
+        let widest = agreement::widest_bone_angle(source, target, by_name, pelvis);
+        let axes_agree = widest < agreement::BUILD_TOLERANCE
             && !agreement::is_rolled(source, target, by_name, pelvis);
-        if axes_agree && agreement::offsets_match(source, target, by_name, pelvis) {
+        // Figures whose bones all lie this nearly alike are copies of one rig.
+        if axes_agree && widest < agreement::LIMB_TOLERANCE {
             share_axes(&mut plan);
         }
         Self { plan, is_human: false, disagreement: disagreement(names_agree, axes_agree) }
