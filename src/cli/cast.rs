@@ -110,4 +110,12 @@ impl Cast {
             Self::Agents(player) => player.step(crowd).map(drop),
         }
     }
+
+    /// How many of a table's agents have come so far.
+    pub fn arrivals(&self) -> u64 {
+        match self {
+            Self::Scene(_) => 0,
+            Self::Agents(player) => player.arrivals() as u64,
+        }
+    }
 }

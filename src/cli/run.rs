@@ -148,11 +148,15 @@ fn simulate(
             due = (due + period).max(earliest);
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
+        let earlier_arrivals = cast.arrivals();
         let start = Instant::now();
         cast.step(crowd)?;
         totals.timings.add(start.elapsed());
         // Every character starts with a reset, which says nothing about the run.
-        totals.resets += if crowd.steps() > 1 { crowd.resets_in_last_step() } else { 0 };
+        if crowd.steps() > 1 {
+            let arrivals = cast.arrivals() - earlier_arrivals;
+            totals.resets += crowd.resets_in_last_step().saturating_sub(arrivals);
+        }
         totals.stepped += crowd.len() as u64;
         totals.events += crowd.events().len() as u64;
         totals.events_dropped += crowd.events_dropped();

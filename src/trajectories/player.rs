@@ -199,6 +199,12 @@ impl TrajectoryPlayer {
         Ok(true)
     }
 
+    /// How many agents have come so far.
+    #[cfg(feature = "cli")]
+    pub(crate) fn arrivals(&self) -> usize {
+        self.arrived
+    }
+
     fn admit(&self, track: &Track, time: f64, crowd: &Crowd) -> Result<(Walker, Agent)> {
         let file = &self.table.store.file;
         let traits = self.table.traits(track.id.get());

@@ -46,3 +46,10 @@ fn a_table_gives_each_agent_its_size_and_its_type_s_clips() {
     let is_skipping = Vec::from_iter(ids.iter().map(|&id| crowd.playing(id).unwrap().0 == 2));
     assert_eq!(is_skipping, [true, false, false, false]);
 }
+
+#[test]
+fn an_agent_that_comes_late_is_no_reset_in_a_run_s_summary() {
+    let desk = crate::support::desk::Desk::new();
+    desk.write("late.csv", "id,time,x,y\n1,0,0,0\n1,2,2,0\n2,1,0,1\n2,2,1,1\n");
+    assert_eq!(desk.json("run --trajectories late.csv")["resets"], 0);
+}
