@@ -76,8 +76,8 @@ pub use error::{Error, Result};
 pub use feed::{FeedFrame, FeedReader, FeedSlice, FeedView, WriterState};
 #[cfg(feature = "import")]
 pub use formats::{
-    Asset, Axis, ExportOptions, Exported, GroundAsset, GroundOptions, ImportOptions, JointMap,
-    Unit, Up, export,
+    ArrayOptions, Asset, Axis, ExportOptions, Exported, GroundAsset, GroundOptions, ImportOptions,
+    JointMap, Unit, Up, export,
 };
 pub use id::CharacterId;
 pub use recording::{Recorder, Recording};

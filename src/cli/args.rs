@@ -208,7 +208,8 @@ pub(super) struct BakeArgs {
 #[command(mut_arg("skeleton", |arg| arg.hide(true).conflicts_with("input")))]
 #[command(mut_arg("retarget", |arg| arg.hide(true).conflicts_with("input")))]
 pub(super) struct EvalArgs {
-    /// Files, or folders to search: BVH, glTF, GLB, VRM, FBX, and positions in .npy or .npz
+    /// Files, or folders to search: BVH, glTF, GLB, VRM, FBX, and positions or SMPL's parameters
+    /// in .npy or .npz
     #[arg(id = "input", value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
     /// The folder for the tables and the report. It must be new, empty or an earlier eval's
@@ -223,7 +224,7 @@ pub(super) struct EvalArgs {
     /// Also write each frame's energies, stages and contacts, as .npy
     #[arg(long)]
     pub arrays: bool,
-    /// Exit with 1 if a file could not be read
+    /// Exit with 1 if a file could not be read, or if no clip is found
     #[arg(long)]
     pub strict: bool,
     /// Print the summary as JSON
@@ -408,6 +409,13 @@ pub(super) struct ImportArgs {
     /// Frames per second, in place of the file's
     #[arg(long, value_name = "F", value_parser = rate, allow_negative_numbers = true, requires = "input")]
     pub fps: Option<f64>,
+    /// The one array to read from a .npz file [default: those that are clips]
+    #[arg(long, value_name = "NAME", requires = "input")]
+    pub array: Option<String>,
+    /// Your own SMPL, SMPL-H or SMPL-X model as .npz, which gives parameters their exact joints
+    /// [default: an average skeleton]
+    #[arg(long, value_name = "FILE", requires = "input")]
+    pub body_model: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -14,7 +14,12 @@ pub(super) fn bake(args: &BakeArgs) -> Result<()> {
     let choice = args.clip.as_deref().map_or(Choice::First, Choice::Named);
     let fitting = args.import.fitting(&args.settings)?;
     let (rig, asset) = args.import.rig(from_ref(&args.file), choice, &fitting)?;
-    let inputs = [Some(&args.file), args.import.skeleton.as_ref(), args.settings.config.as_ref()];
+    let inputs = [
+        Some(&args.file),
+        args.import.skeleton.as_ref(),
+        args.import.body_model.as_ref(),
+        args.settings.config.as_ref(),
+    ];
     files::check_spares_inputs(&args.out, inputs.into_iter().flatten())?;
     if let Some(asset) = &asset {
         asset.check_output(&args.out)?;

@@ -76,6 +76,10 @@ impl Cast {
                 import.up.is_none() && import.forward.is_none(),
                 "--up and --forward are for clips; a table's ground is always XY"
             );
+            require!(
+                import.array_options() == Default::default(),
+                "--array and --body-model are for clips, and no FILE was given"
+            );
             options = TrajectoryOptions {
                 fps: options.fps.or(import.fps),
                 unit: options.unit.or(import.unit),

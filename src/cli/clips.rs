@@ -8,11 +8,15 @@ use super::retarget;
 use crate::error::{find_name, require};
 use crate::formats::Fitting;
 use crate::rig::facing::Facing;
-use crate::{Asset, Clip, ImportOptions, JointMap, Result, Rig, Skeleton, scene};
+use crate::{ArrayOptions, Asset, Clip, ImportOptions, JointMap, Result, Rig, Skeleton, scene};
 
 impl ImportArgs {
     pub fn options(&self) -> ImportOptions {
         ImportOptions { unit: self.unit, up: self.up, forward: self.forward, fps: self.fps }
+    }
+
+    pub fn array_options(&self) -> ArrayOptions {
+        ArrayOptions { array: self.array.clone(), body_model: self.body_model.clone() }
     }
 
     /// The clips of all `paths` on one skeleton, and the last file's map if it has one.
@@ -35,6 +39,7 @@ impl ImportArgs {
             paths,
             self.skeleton.as_deref(),
             &self.options(),
+            &self.array_options(),
             fitting,
             |path, asset, has_clips| {
                 first.get_or_insert((path, asset.warnings.len()));
@@ -109,7 +114,7 @@ impl ImportArgs {
 
     pub fn describe(&self, asset: &Asset) -> String {
         let found = match asset.format() {
-            "bvh" | "positions" => "detected",
+            "bvh" | "positions" | "smpl" => "detected",
             _ => "the file's",
         };
         let source = |stated: bool| if stated { "given" } else { found };

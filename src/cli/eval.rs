@@ -68,8 +68,9 @@ pub(super) fn eval(args: &EvalArgs) -> Result<()> {
         "{}; see the message column",
         count(summary.errors, "error")
     );
-    let is_analysed = summary.doubts.iter().all(|doubt| doubt.kind != "analysis_failed");
-    require!(!args.strict || is_analysed, "the analysis failed; see the message column");
+    let fails_for = |kind: &str| args.strict && summary.doubts.iter().any(|it| it.kind == kind);
+    require!(!fails_for("analysis_failed"), "the analysis failed; see the message column");
+    require!(!fails_for("no_clips"), "no clip was found");
     Ok(())
 }
 
@@ -86,6 +87,7 @@ fn options(args: &EvalArgs) -> Result<EvalOptions> {
         config: args.settings.stated(Draft::default)?.0.to_string(),
         set,
         import: args.import.options(),
+        array_import: args.import.array_options(),
         arrays: args.arrays,
         simd: Some(args.machine.simd()),
     })

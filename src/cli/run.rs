@@ -69,8 +69,13 @@ pub(super) fn run(args: &RunArgs) -> Result<()> {
 
 /// Fails if the recording or the feed would replace a file that the run reads.
 fn check_outputs(args: &RunArgs) -> Result<()> {
-    let named =
-        [&args.trajectories, &args.ground.ground, &args.import.skeleton, &args.settings.config];
+    let named = [
+        &args.trajectories,
+        &args.ground.ground,
+        &args.import.skeleton,
+        &args.import.body_model,
+        &args.settings.config,
+    ];
     let inputs = Vec::from_iter(args.files.iter().chain(named.into_iter().flatten()));
     let recorded = args.out.iter().flat_map(|folder| Recorder::paths(folder));
     for output in recorded.chain(args.feed.clone()) {

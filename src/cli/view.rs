@@ -35,7 +35,8 @@ pub(super) fn view(args: &ViewArgs) -> Result<()> {
         .extension()
         .is_some_and(|it| it.eq_ignore_ascii_case("html") || it.eq_ignore_ascii_case("htm"));
     require!(is_page, "{}: the page's name must end in .html", out.display());
-    let inputs = [&args.path, &args.import.skeleton, &args.settings.config];
+    let inputs =
+        [&args.path, &args.import.skeleton, &args.import.body_model, &args.settings.config];
     files::check_spares_inputs(&out, inputs.into_iter().flatten())?;
     require!(
         args.characters.is_none_or(|it| it.get() <= MAX_CHARACTERS),
@@ -170,6 +171,7 @@ fn film_recording(folder: &Path, args: &ViewArgs) -> Result<(Film, String)> {
     let is_plain = args.clip.is_none()
         && args.import.skeleton.is_none()
         && args.import.retarget.is_none()
+        && args.import.array_options() == Default::default()
         && args.import.options() == Default::default();
     require!(is_plain, "--clip and the flags for reading files do not apply to a recording");
     require!(

@@ -16,9 +16,10 @@ use super::row::{
 use super::worst::WorstClips;
 use super::{DatasetFile, EvalOptions, analysis, verdict};
 use crate::error::require;
+use crate::formats::Found;
 use crate::rig::survey::{Playable, survey};
 use crate::settings::Draft;
-use crate::{Asset, Clip, Error, ImportOptions, Result, Rig, Simd, Skeleton, formats};
+use crate::{Asset, Clip, Error, Result, Rig, Simd, Skeleton, formats};
 
 /// Clips of one hierarchy are shared out among threads in groups of about this many.
 const CLIPS_PER_TASK: usize = 32;
@@ -53,6 +54,15 @@ struct MeasuredClip {
     playable: Playable,
 }
 
+/// What reading a file shows, besides its clips.
+#[derive(Default)]
+struct FileFacts {
+    /// As [`FileResult::content`].
+    content: Option<u64>,
+    /// As [`FileResult::skipped`].
+    skipped: String,
+}
+
 /// A clip's result so far, and what the engine needs of it unless it has failed.
 type Measurement = (ClipResult, Option<MeasuredClip>);
 
@@ -84,16 +94,17 @@ impl Evaluator {
     /// All are in memory at once, so take them from [`Dataset::batches`](super::Dataset::batches).
     pub fn evaluate_files(&self, files: &[DatasetFile]) -> Vec<FileResult> {
         let read = files.par_iter().with_max_len(1).map(|file| self.read(file));
-        let (contents, measured): (Vec<_>, Vec<_>) = read.unzip();
-        let results = files.iter().zip(contents).zip(self.play(measured));
+        let (facts, measured): (Vec<_>, Vec<_>) = read.unzip();
+        let results = files.iter().zip(facts).zip(self.play(measured));
         results
-            .map(|((file, content), mut clips)| {
+            .map(|((file, facts), mut clips)| {
                 clips.sort_by(|a, b| a.row.clip.cmp(&b.row.clip));
                 let is_analysed = clips.iter().all(|clip| clip.analysis != Analysis::Failed);
                 FileResult {
                     file: file.name().to_owned(),
                     folder: file.folder(),
-                    content: if is_analysed { content } else { None },
+                    content: if is_analysed { facts.content } else { None },
+                    skipped: facts.skipped,
                     metrics_version: METRICS_VERSION,
                     clips,
                 }
@@ -114,20 +125,15 @@ impl Evaluator {
     /// If `shape` has no axis of clips, does not match `values` or is not one of positions, or if
     /// no frame rate is known.
     pub fn evaluate_positions(&self, values: &[f64], shape: &[usize]) -> Result<Vec<ClipResult>> {
-        let import = self.options.import;
-        let options = ImportOptions { fps: import.fps.or(self.positions_fps()), ..import };
-        let len = formats::check_batch(values.len(), shape, &options)?;
+        let options = &self.options.import;
+        let len = self.recipe.arrays.check_batch(values.len(), shape, options)?;
         let measured = values.par_chunks(len).map(|clip| {
-            match Asset::from_positions(clip, &shape[1..], &options) {
+            match self.recipe.arrays.read_values(clip, &shape[1..], options) {
                 Ok(asset) => self.measure_all("", &asset),
                 Err(error) => vec![(ClipResult::failed("", "clip", error.to_string()), None)],
             }
         });
         Ok(self.play(measured.collect()).into_iter().flatten().collect())
-    }
-
-    fn positions_fps(&self) -> Option<f64> {
-        Some(self.recipe.common.eval.positions_fps).filter(|&rate| rate > 0.0)
     }
 
     pub(super) fn content_hash(&self, file: &DatasetFile, bytes: &[u8]) -> u64 {
@@ -139,17 +145,18 @@ impl Evaluator {
         hash_of_errors(self.read(file).1.iter().map(|(clip, _)| clip))
     }
 
-    fn read(&self, file: &DatasetFile) -> (Option<u64>, Vec<Measurement>) {
+    fn read(&self, file: &DatasetFile) -> (FileFacts, Vec<Measurement>) {
+        let mut facts = FileFacts::default();
         let failed =
             |error: Error| vec![(ClipResult::failed(file.name(), "", file.describe(error)), None)];
         let bytes = match file.read() {
             Ok(Some(bytes)) => bytes,
-            Ok(None) => return (None, Vec::new()),
-            Err(error) => return (None, failed(error)),
+            Ok(None) => return (FileFacts { skipped: file.why_skipped(), ..facts }, Vec::new()),
+            Err(error) => return (facts, failed(error)),
         };
         let measured =
-            match Asset::read(&bytes, file.path(), &self.options.import, self.positions_fps()) {
-                Ok(Some(asset)) if !asset.clips.is_empty() => {
+            match Asset::read(&bytes, file.path(), &self.options.import, &self.recipe.arrays) {
+                Ok(Found::Animation(asset)) if !asset.clips.is_empty() => {
                     let unusable = asset.unusable.iter().map(|(clip, problem)| {
                         (ClipResult::failed(file.name(), clip, problem.clone()), None)
                     });
@@ -158,14 +165,22 @@ impl Evaluator {
                     measured.extend(unusable);
                     measured
                 }
-                Ok(_) if file.is_given() => {
-                    failed(Error::Argument("it holds no animation".to_owned()))
+                Ok(found) => {
+                    let reason = match found {
+                        Found::Nothing(reason) => reason,
+                        Found::Animation(_) => "it holds no animation".to_owned(),
+                    };
+                    if file.is_given() {
+                        failed(Error::Argument(reason))
+                    } else {
+                        facts.skipped = reason;
+                        Vec::new()
+                    }
                 }
-                Ok(_) => Vec::new(),
-                Err(error @ (Error::Io { .. } | Error::Limit(_))) => return (None, failed(error)),
+                Err(error @ (Error::Io { .. } | Error::Limit(_))) => return (facts, failed(error)),
                 Err(error) => failed(error),
             };
-        (Some(self.content_hash(file, &bytes)), measured)
+        (FileFacts { content: Some(self.content_hash(file, &bytes)), ..facts }, measured)
     }
 
     fn measure_all(&self, file: &str, asset: &Asset) -> Vec<Measurement> {

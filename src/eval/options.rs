@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::settings::Draft;
-use crate::{ImportOptions, Result, Simd};
+use crate::{ArrayOptions, ImportOptions, Result, Simd};
 
 /// How clips are read and evaluated.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +16,8 @@ pub struct EvalOptions {
     pub set: Vec<(String, String)>,
     /// The unit, axes and rate to read files with, in place of their own or the detected ones.
     pub import: ImportOptions,
+    /// The array to read from each archive, and the body model for SMPL's parameters.
+    pub array_import: ArrayOptions,
     /// Whether to keep each frame's energies, stages and contacts.
     pub arrays: bool,
     /// The instruction set to evaluate on. `None` is the widest that the CPU has.

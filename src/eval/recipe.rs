@@ -7,6 +7,7 @@ use serde_json::json;
 use toml::Table;
 
 use super::EvalOptions;
+use crate::formats::ArrayReader;
 use crate::settings::{
     Channel, Config, Draft, FeetSettings, FollowThroughSettings, OutputSettings, RegionSettings,
     ResponseSettings, Route, Usage,
@@ -29,6 +30,8 @@ pub(super) struct Recipe {
     springs: HashSet<String>,
     /// A warning on each stated setting that is not used.
     pub unused: Vec<String>,
+    /// How .npy and .npz files are read.
+    pub arrays: ArrayReader,
 }
 
 impl Recipe {
@@ -46,6 +49,7 @@ impl Recipe {
             USED.contains(&key) && (!PARTS.contains(&key) || stated.contains_key(key))
         });
         Ok(Self {
+            arrays: ArrayReader::new(&options.array_import, &whole.eval)?,
             stated,
             sets: options.set.clone(),
             common: draft.resolve()?,
@@ -92,7 +96,7 @@ impl Recipe {
             USED.contains(&key)
                 && value.as_array().is_none_or(|it| !it.is_empty() || self.stated.contains_key(key))
         });
-        json!({
+        let mut described = json!({
             "config": config,
             "set": self.sets,
             "unit": import.unit.map(|unit| unit.metres()),
@@ -100,7 +104,17 @@ impl Recipe {
             "forward": import.forward.map(|axis| axis.to_string()),
             "fps": import.fps,
             "arrays": options.arrays,
-        })
+        });
+        if let Some(array) = &options.array_import.array {
+            described["array"] = json!(array);
+        }
+        if let (Some(path), Some(hash)) =
+            (&options.array_import.body_model, self.arrays.model_hash())
+        {
+            described["body_model"] = json!(path.to_string_lossy());
+            described["body_model_hash"] = json!(format!("{hash:016x}"));
+        }
+        described
     }
 }
 

@@ -316,6 +316,9 @@ pub struct FileResult {
     /// A hash of its content and of the settings. A result that says more about the machine than
     /// about the file has none, so that a resumed run never keeps it.
     pub(super) content: Option<u64>,
+    /// Why the file has no clips. It is empty if it has some, and in results that predate it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(super) skipped: String,
     /// The [`METRICS_VERSION`] that made it. Results of version 1 do not state theirs.
     #[serde(default = "first_version")]
     pub(super) metrics_version: u32,

@@ -16,7 +16,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use arrays::check_batch;
+pub use arrays::ArrayOptions;
+pub(crate) use arrays::{ArrayReader, pickle_advice};
 pub use gltf::{ExportOptions, Exported, export};
 pub use ground::{GroundAsset, GroundOptions};
 #[cfg(feature = "cli")]
@@ -25,7 +26,7 @@ pub use retarget::JointMap;
 pub use space::{Axis, Unit, Up};
 
 use crate::error::require;
-use crate::settings::RetargetSettings;
+use crate::settings::{EvalSettings, RetargetSettings};
 use crate::{Baked, Clip, Error, Result, Rig, Skeleton, files, text};
 use keyed::Space;
 
@@ -45,10 +46,21 @@ pub struct ImportOptions {
 
 #[derive(Clone, Debug)]
 enum Origin {
-    Positions,
+    /// Bare positions. In an order that is not known, their bones mean nothing.
+    Positions {
+        has_bones: bool,
+    },
+    Smpl,
     Bvh,
     Fbx,
     Gltf(Arc<gltf::Source>),
+}
+
+/// What reading a sound file gives.
+pub(crate) enum Found {
+    Animation(Box<Asset>),
+    /// The file holds something else. The text says what.
+    Nothing(String),
 }
 
 /// An animation file's content, in metres with Y up.
@@ -81,6 +93,9 @@ pub struct Asset {
     sources: Vec<PathBuf>,
 }
 
+/// How many of a file's first bytes say what it is.
+pub(crate) const SNIFF_BYTES: usize = 1024;
+
 /// The most clips that one file may hold. Each takes memory, however short it is.
 const MAX_CLIPS: usize = 100_000;
 
@@ -95,8 +110,12 @@ impl Asset {
     /// If the file or a buffer that it names cannot be read, or for any reason that
     /// [`Asset::from_bytes`] gives.
     pub fn load(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
-        let path = path.as_ref();
-        let asset = Self::from_bytes(&files::read_input(path)?, path, options)?;
+        Self::load_by(path.as_ref(), options, &ArrayReader::default())
+    }
+
+    fn load_by(path: &Path, options: &ImportOptions, arrays: &ArrayReader) -> Result<Self> {
+        let asset =
+            Self::read(&files::read_input(path)?, path, options, arrays)?.into_asset(path)?;
         Ok(Self { sources: Vec::from_iter(path.canonicalize()), ..asset })
     }
 
@@ -112,8 +131,22 @@ impl Asset {
         skeleton: Option<&Path>,
         options: &ImportOptions,
     ) -> Result<Self> {
+        Self::load_all_with(paths, skeleton, options, &ArrayOptions::default())
+    }
+
+    /// Reads as [`Asset::load_all`] does, with a choice of array and of body model.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Asset::load_all`], or if the body model cannot be read.
+    pub fn load_all_with(
+        paths: &[impl AsRef<Path>],
+        skeleton: Option<&Path>,
+        options: &ImportOptions,
+        arrays: &ArrayOptions,
+    ) -> Result<Self> {
         let fitting = retarget::Fitting::default();
-        Self::gather(paths, skeleton, options, &fitting, |_, _, _| ()).map(|(all, _)| all)
+        Self::gather(paths, skeleton, options, arrays, &fitting, |_, _, _| ()).map(|(all, _)| all)
     }
 
     /// `visit` sees each file as it was read, with whether its clips count. There is a map for each
@@ -122,16 +155,18 @@ impl Asset {
         paths: &'a [impl AsRef<Path>],
         skeleton: Option<&'a Path>,
         options: &ImportOptions,
+        arrays: &ArrayOptions,
         fitting: &retarget::Fitting,
         mut visit: impl FnMut(&'a Path, &Self, bool),
     ) -> Result<(Self, Vec<(&'a Path, JointMap)>)> {
         let mut paths = paths.iter().map(AsRef::as_ref);
         let none = || Error::Argument("no file was given".to_owned());
         let owner = skeleton.or_else(|| paths.next()).ok_or_else(none)?;
-        let mut all = Self::load(
-            owner,
-            &if skeleton.is_some() { ImportOptions::default() } else { *options },
-        )?;
+        let arrays = ArrayReader::new(arrays, &EvalSettings::default())?;
+        let mut all = match skeleton {
+            Some(_) => Self::load(owner, &ImportOptions::default())?,
+            None => Self::load_by(owner, options, &arrays)?,
+        };
         visit(owner, &all, skeleton.is_none());
         if skeleton.is_some() {
             all.remember_own_clips();
@@ -140,7 +175,7 @@ impl Asset {
         let mut pairs = retarget::SharedPairs::new(&fitting.settings, paths.len());
         let mut maps = Vec::new();
         for path in paths {
-            let mut asset = Self::load(path, options)?;
+            let mut asset = Self::load_by(path, options, &arrays)?;
             visit(path, &asset, true);
             let known = all.warnings.len();
             let mut warnings = std::mem::take(&mut asset.warnings);
@@ -172,15 +207,14 @@ impl Asset {
         path: impl AsRef<Path>,
         options: &ImportOptions,
     ) -> Result<Self> {
-        let none = || Error::file(path.as_ref(), arrays::EXPECTED);
-        Self::read(bytes, path.as_ref(), options, None)?
-            .map(Self::warn_of_unusable)
-            .ok_or_else(none)
+        let path = path.as_ref();
+        Self::read(bytes, path, options, &ArrayReader::default())?.into_asset(path)
     }
 
-    /// Reads world-space joint positions in C order, as `[frames, joints, 3]` or HumanML3D's
-    /// `[frames, 263]`, with or without a first axis of clips. The unit and up axis of positions
-    /// are detected unless `options` gives them.
+    /// Reads world-space joint positions in C order, as `[frames, joints, 3]`, `[frames, joints × 3]`
+    /// or `[joints, 3, frames]`, or the 263, 251 or 322 columns of HumanML3D, KIT-ML or Motion-X.
+    /// Each may have a first axis of clips. The unit and up axis are detected unless `options` gives
+    /// them.
     ///
     /// # Errors
     ///
@@ -191,7 +225,7 @@ impl Asset {
         shape: &[usize],
         options: &ImportOptions,
     ) -> Result<Self> {
-        arrays::from_positions(values, shape, options).map(Self::warn_of_unusable)
+        ArrayReader::default().read_values(values, shape, options).map(Self::warn_of_unusable)
     }
 
     /// With no warnings, and no doubts.
@@ -219,16 +253,19 @@ impl Asset {
         self
     }
 
-    /// `None` for arrays that hold something else. Those with no rate get `positions_fps`.
     pub(crate) fn read(
         bytes: &[u8],
         path: &Path,
         options: &ImportOptions,
-        positions_fps: Option<f64>,
-    ) -> Result<Option<Self>> {
+        arrays: &ArrayReader,
+    ) -> Result<Found> {
+        if let Some(advice) = pickle_advice(path, bytes)
+            && !looks_like_animation(Path::new(""), &bytes[..bytes.len().min(SNIFF_BYTES)])
+        {
+            return Ok(Found::Nothing(advice));
+        }
         let asset = if arrays::is_arrays(bytes) {
-            return arrays::read(bytes, path, options, positions_fps)
-                .map_err(|error| error.in_file(path));
+            return arrays.read(bytes, path, options).map_err(|error| error.in_file(path));
         } else if gltf::is_gltf(bytes) {
             gltf::read(bytes, path, options)
         } else if fbx::is_fbx(bytes) {
@@ -236,13 +273,14 @@ impl Asset {
         } else {
             bvh::read(&text::decode_all(bytes), path, options)
         };
-        asset.map(Some).map_err(|error| error.in_file(path))
+        asset.map(|asset| Found::Animation(Box::new(asset))).map_err(|error| error.in_file(path))
     }
 
-    /// The format that the asset was read from: `bvh`, `gltf`, `fbx` or `positions`.
+    /// The format that the asset was read from: `bvh`, `gltf`, `fbx`, `positions` or `smpl`.
     pub fn format(&self) -> &'static str {
         match self.origin {
-            Origin::Positions => "positions",
+            Origin::Positions { .. } => "positions",
+            Origin::Smpl => "smpl",
             Origin::Bvh => "bvh",
             Origin::Fbx => "fbx",
             Origin::Gltf(_) => "gltf",
@@ -331,19 +369,28 @@ impl Asset {
 
     /// Whether it is positions in an order that is not known, so that its bones mean nothing.
     pub(crate) fn is_boneless(&self) -> bool {
-        matches!(self.origin, Origin::Positions) && !arrays::is_known_order(self.skeleton.len())
+        matches!(self.origin, Origin::Positions { has_bones: false })
     }
 
     /// Bare positions have no rest pose, so each clip's first frame stands for one.
     pub(crate) fn skeleton_of(&self, clip: &Clip) -> Cow<'_, Skeleton> {
         match self.origin {
-            Origin::Positions => Cow::Owned(self.skeleton.resting_in(clip.frame(0))),
+            Origin::Positions { .. } => Cow::Owned(self.skeleton.resting_in(clip.frame(0))),
             _ => Cow::Borrowed(&self.skeleton),
         }
     }
 
     fn space(&self) -> Space {
         Space { metres: self.unit.metres(), up: self.up }
+    }
+}
+
+impl Found {
+    fn into_asset(self, path: &Path) -> Result<Asset> {
+        match self {
+            Self::Animation(asset) => Ok(asset.warn_of_unusable()),
+            Self::Nothing(reason) => Err(Error::file(path, reason)),
+        }
     }
 }
 

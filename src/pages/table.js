@@ -6,7 +6,7 @@
 const VERDICTS = ["keep", "trim", "drop", "error"];
 const FIELDS = [
   "number", "folder", "file", "clip", "index", "verdict", "reasons", "message", "frames", "fps",
-  "faultFrame", "isPositions",
+  "faultFrame", "isArray",
 ];
 const PAGE_ROWS = 50;
 
@@ -35,7 +35,9 @@ function commandFor(row) {
     unit: settings.unit,
     up: settings.up,
     forward: settings.forward,
-    fps: row.isPositions ? row.fps : settings.fps,
+    fps: row.isArray ? row.fps : settings.fps,
+    array: (row.isArray && settings.array) || null,
+    "body-model": (row.isArray && settings.body_model) || null,
   };
   for (const [flag, value] of Object.entries(flags)) if (value !== null) words.push(`--${flag}`, `${value}`);
   return `afterswing ${words.map(shellWord).join(" ")}`;

@@ -228,7 +228,7 @@ pub(crate) fn without_namespace(name: &str) -> &str {
 }
 
 /// Splits at anything but a letter, and where a capital starts a word.
-pub(super) fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = without_namespace(name).chars().collect();
     let mut words = vec![String::new()];
     for (index, &letter) in letters.iter().enumerate() {

@@ -17,9 +17,18 @@ choices! {
 settings! {
     /// How `eval` measures and judges clips.
     pub struct EvalSettings {
-        /// The frames per second of bare positions that state no rate. Unlike `--fps`, it leaves
+        /// The frames per second of arrays that state no rate. Unlike `--fps`, it leaves
         /// other files alone. 0 means none.
         positions_fps: f64 = 0.0, 0.0..=1e5;
+        /// The names of the joints of bare positions, in the array's order. SMPL's names, in any
+        /// order, need no `positions_parents`.
+        positions_joints: Vec<String> = Vec::new();
+        /// The index of each joint's parent in bare positions, from 0, with -1 for the root. It
+        /// applies to arrays with that many joints.
+        positions_parents: Vec<i32> = Vec::new(), -1.0..=4095.0;
+        /// The names of two or four feet of bare positions: left before right, and hind before
+        /// fore. Joints with no stated names are `joint_0`, `joint_1` and so on.
+        positions_feet: Vec<String> = Vec::new();
         /// Where the floor comes from. `auto` is `fixed` for bare positions, and otherwise `detect`.
         floor: Floor = Floor::Auto;
         /// The world height of a fixed floor, in metres.

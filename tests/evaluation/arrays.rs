@@ -1,7 +1,5 @@
 //! Bare positions read the same however numpy stored them.
 
-use std::io::{Cursor, Write};
-
 use afterswing::{Asset, ImportOptions};
 use glam::{DVec3, Vec3};
 
@@ -10,17 +8,6 @@ use crate::support::*;
 
 fn read(bytes: &[u8], options: &ImportOptions) -> afterswing::Result<Asset> {
     Asset::from_bytes(bytes, "clip.npy", options)
-}
-
-fn npz(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in entries {
-        archive
-            .start_file(format!("{name}.npy"), zip::write::SimpleFileOptions::default())
-            .unwrap();
-        archive.write_all(bytes).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
 }
 
 #[test]
@@ -109,7 +96,7 @@ fn a_file_that_cannot_be_used_says_why() {
         (npy("<f4", "False", "99999999999, 99999999999, 3", &[]), "declares"),
         (npy("<f4", "False", "0xFFFFFFFFFFF, 0xFFFFFFFFFFF, 3", &[]), "not whole numbers"),
         (npy("<f4", "False", "0, 22, 3", &[]), "empty"),
-        (npy("<f2", "False", "2, 22, 3", &[0; 264]), "neither float32 nor float64"),
+        (npy("<f16", "False", "2, 22, 3", &[0; 2112]), "not float16, float32 or float64"),
         (npy("<f4", "False", "2, 66", &[0; 528]), "[frames, joints, 3]"),
         (npy("<f4", "False", "2, 22, 3", &[0xFF; 528]), "not finite in any frame"),
     ] {

@@ -85,7 +85,9 @@ fn a_mixed_folder_gives_a_row_for_each_clip_and_each_bad_file() {
         desk.text("data/out/drop.txt").contains("broken.bvh\n")
             && desk.text("data/out/keep.txt").contains("leap.npy\n")
     );
-    assert_eq!(desk.text("data/out/skipped.txt"), "Mean.npy\nnotes.json\n");
+    let skipped = desk.text("data/out/skipped.txt");
+    let names = skipped.lines().map(|line| line.split_once('\t').unwrap().0);
+    assert_eq!(Vec::from_iter(names), ["Mean.npy", "notes.json"]);
 
     desk.exits(1, &format!("{RUN} --strict --out strict"));
     assert_eq!(tables(&desk, "strict"), tables(&desk, "data/out"));

@@ -6,11 +6,15 @@ mod arrays;
 mod doubts;
 mod faults;
 mod folders;
+mod joint_orders;
+mod layouts;
 mod metrics;
 mod names;
 mod rules;
+mod smpl;
 
 use std::collections::HashMap;
+use std::io::{Cursor, Write};
 
 use afterswing::eval::{ClipResult, EvalOptions, Evaluator};
 use afterswing::{Asset, ImportOptions};
@@ -64,6 +68,40 @@ fn evaluate(values: &[f64], config: &str) -> ClipResult {
 fn npy(dtype: &str, order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}), }}");
     [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
+}
+
+/// A .npy file of float64.
+fn floats(shape: &[usize], values: &[f64]) -> Vec<u8> {
+    let shape = String::from_iter(shape.iter().map(|axis| format!("{axis}, ")));
+    npy("<f8", "False", &shape, bytemuck::cast_slice(values))
+}
+
+fn npz(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        archive
+            .start_file(format!("{name}.npy"), zip::write::SimpleFileOptions::default())
+            .unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// The world positions of a clip's joints, frame after frame.
+fn positions_of(asset: &Asset, clip: usize) -> Vec<DVec3> {
+    let baked = crate::support::plain(&asset.rig().unwrap(), clip, asset.clips[clip].fps());
+    baked.frames().flatten().map(|joint| DVec3::from(joint.position.map(f64::from))).collect()
+}
+
+#[track_caller]
+fn assert_same_points(found: &[DVec3], expected: &[DVec3], metres: f64) {
+    assert_eq!(found.len(), expected.len());
+    let worst = found.iter().zip(expected).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max);
+    assert!(worst < metres, "off by {worst} m");
+}
+
+fn points(values: &[f64]) -> Vec<DVec3> {
+    values.chunks(3).map(DVec3::from_slice).collect()
 }
 
 fn rows(desk: &Desk, table: &str) -> Vec<HashMap<String, String>> {

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._types import Config, StrPath, find_clip, path_list, reading, stated, to_json, warn_of
+from ._arrays import Source, as_paths
+from ._types import Config, StrPath, find_clip, reading, stated, to_json, warn_of
 
 #: The history of a chain that is given by its ends, as on the command line.
 CHAIN_FRAMES = 8
@@ -51,7 +52,7 @@ class Asset:
         self.clips: list[Clip] = [
             Clip(**clip, _source=(self, index)) for index, clip in enumerate(about["clips"])
         ]
-        #: ``bvh``, ``gltf``, ``fbx`` or ``positions``.
+        #: ``bvh``, ``gltf``, ``fbx``, ``positions`` or ``smpl``.
         self.format: str = about["format"]
         #: The metres in one of the file's units.
         self.unit: float = about["unit"]
@@ -70,22 +71,26 @@ class Asset:
 
 
 def load(
-    path: StrPath | Iterable[StrPath],
+    path: Source,
     *,
     skeleton: StrPath | None = None,
     unit: str | float | None = None,
     up: str | None = None,
     forward: str | None = None,
     fps: float | None = None,
+    array: str | None = None,
+    body_model: StrPath | None = None,
 ) -> Asset:
-    """Reads BVH, glTF, GLB, VRM, FBX or bare positions.
+    """Reads BVH, glTF, GLB, VRM, FBX, bare positions or SMPL's parameters.
+
+    A dict of arrays, such as a pickle that you have loaded, reads like a ``.npz`` file.
 
     The clips of several files go on the skeleton of the first, or of the file ``skeleton``. The
     other arguments say what a file does not, as the command line's flags do.
     """
-    asset = Asset(
-        _native.Asset(path_list(path), skeleton, to_json(reading(unit, up, forward, fps)))
-    )
+    read_as = to_json(reading(unit, up, forward, fps, array, body_model))
+    with as_paths(path) as paths:
+        asset = Asset(_native.Asset(paths, skeleton, read_as))
     warn_of(asset.warnings)
     return asset
 

@@ -8,17 +8,19 @@ import json
 import os
 import tempfile
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._types import Config, StrPath, path_list, reading, stated, to_json, warn_of
+from ._arrays import Source, as_paths
+from ._types import Config, StrPath, reading, stated, to_json, warn_of
 
-HUMANML3D_FEATURES = 263
+#: The columns of HumanML3D, KIT-ML and Motion-X.
+FEATURES = (263, 251, 322)
 #: Ctrl-C is noticed after about this many numbers.
 NUMBERS_AT_ONCE = 4_000_000
 #: Batches that wait for each of a cluster's threads, so that none goes idle.
@@ -122,7 +124,7 @@ def _check_patience(waited: float, worker_timeout: float) -> None:
 
 
 def evaluate(
-    paths: StrPath | Iterable[StrPath],
+    paths: Source,
     *,
     out: StrPath | None = None,
     config: Config | None = None,
@@ -130,6 +132,8 @@ def evaluate(
     up: str | None = None,
     forward: str | None = None,
     fps: float | None = None,
+    array: str | None = None,
+    body_model: StrPath | None = None,
     arrays: bool = False,
     resume: bool = False,
     client: Any = None,
@@ -139,7 +143,8 @@ def evaluate(
 
     They are the rows of ``afterswing eval``, and with ``out`` all of its tables and its report are
     written too. A bad file is a row with its error. ``config`` goes over the ``mocap`` preset.
-    Each doubt about the results, such as a guessed unit, is a warning.
+    Each doubt about the results, such as a guessed unit, is a warning. A dict of arrays, such as a
+    pickle that you have loaded, reads like a ``.npz`` file.
 
     With a Dask ``client``, batches of files go to its workers, which must see them at the same
     paths. Only this process writes. Once all workers are gone, it waits ``worker_timeout`` seconds
@@ -149,11 +154,14 @@ def evaluate(
         raise ValueError("arrays and resume need out")
     if worker_timeout is not None and not worker_timeout >= 0:
         raise ValueError(f"worker_timeout must be at least 0 or None, not {worker_timeout}")
-    options = _options(config, reading(unit, up, forward, fps), arrays)
+    if client is not None and isinstance(paths, Mapping):
+        raise ValueError("a cluster's workers need files; save the dict with numpy.savez")
+    options = _options(config, reading(unit, up, forward, fps, array, body_model), arrays)
     evaluator = _native.Evaluator(options)
     warn_of(evaluator.warnings())
-    dataset = _native.Dataset([os.path.abspath(path) for path in path_list(paths)])
     with contextlib.ExitStack() as stack:
+        files = stack.enter_context(as_paths(paths))
+        dataset = _native.Dataset([os.path.abspath(path) for path in files])
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         results = stack.enter_context(contextlib.closing(_native.Results(folder, evaluator)))
 
@@ -173,6 +181,17 @@ def evaluate(
             return [json.loads(row) for row in rows]
 
 
+def _frames_first(array: NDArray[Any]) -> NDArray[Any]:
+    """``array`` with its frames before its joints or features, and each joint's three together."""
+    if array.ndim == 4 and array.shape[3] != 3 and array.shape[2] == 3:
+        return np.moveaxis(array, 3, 1)
+    if array.ndim == 4 and array.shape[1] in FEATURES and array.shape[2] == 1:
+        return np.moveaxis(array[:, :, 0], 2, 1)
+    if array.ndim == 2 and array.shape[1] > 3 and array.shape[1] % 3 == 0:
+        return array.reshape(len(array), array.shape[1] // 3, 3)
+    return array
+
+
 def evaluate_positions(
     positions: ArrayLike,
     fps: float,
@@ -186,12 +205,13 @@ def evaluate_positions(
 ) -> Any:
     """The row of one clip in memory, or a list of rows for a batch.
 
-    A clip is ``[frames, joints, 3]`` or HumanML3D's ``[frames, 263]``. A batch has one more axis in
-    front, and ``lengths`` gives the frames of each before any padding. With ``events``, each row
-    also has the list of its events.
+    A clip is ``[frames, joints, 3]``, ``[frames, joints * 3]``, or the 263, 251 or 322 columns of
+    HumanML3D, KIT-ML or Motion-X. A batch is ``[clips, frames, joints, 3]``, ``[clips, joints, 3,
+    frames]`` or ``[clips, frames, columns]``, and ``lengths`` gives the frames of each clip before
+    any padding. With ``events``, each row also has the list of its events.
     """
-    array = np.asarray(positions)
-    axes = {3: 3, HUMANML3D_FEATURES: 2}.get(array.shape[-1] if array.ndim else 0, -2)
+    array = _frames_first(np.asarray(positions))
+    axes = {3: 3, **dict.fromkeys(FEATURES, 2)}.get(array.shape[-1] if array.ndim else 0, -2)
     if array.ndim not in (axes, axes + 1) or array.dtype.kind not in "fiu":
         expected = "numbers of shape [frames, joints, 3] or [frames, 263], or a batch of those"
         raise ValueError(f"expected {expected}, not {array.dtype} of shape {array.shape}")

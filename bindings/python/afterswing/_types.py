@@ -88,9 +88,21 @@ def stated(config: Config) -> tuple[str, StrPath | None]:
 
 
 def reading(
-    unit: str | float | None, up: str | None, forward: str | None, fps: float | None
+    unit: str | float | None,
+    up: str | None,
+    forward: str | None,
+    fps: float | None,
+    array: str | None = None,
+    body_model: StrPath | None = None,
 ) -> dict[str, object]:
-    return {"unit": None if unit is None else str(unit), "up": up, "forward": forward, "fps": fps}
+    return {
+        "unit": None if unit is None else str(unit),
+        "up": up,
+        "forward": forward,
+        "fps": fps,
+        "array": array,
+        "body_model": None if body_model is None else os.path.abspath(body_model),
+    }
 
 
 def path_list(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:

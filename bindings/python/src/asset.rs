@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use afterswing::settings::Config;
-use afterswing::{BakeOptions, ImportOptions, Transform, scene};
+use afterswing::{ArrayOptions, BakeOptions, ImportOptions, Transform, scene};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use serde::Deserialize;
@@ -17,6 +17,8 @@ pub(crate) struct ImportArguments {
     up: Option<String>,
     forward: Option<String>,
     fps: Option<f64>,
+    array: Option<String>,
+    body_model: Option<PathBuf>,
 }
 
 impl ImportArguments {
@@ -36,6 +38,13 @@ impl ImportArguments {
         options.forward = parse("forward", &self.forward)?;
         options.fps = self.fps;
         Ok(options)
+    }
+
+    pub fn array_options(&self) -> ArrayOptions {
+        let mut options = ArrayOptions::default();
+        options.array.clone_from(&self.array);
+        options.body_model.clone_from(&self.body_model);
+        options
     }
 }
 
@@ -66,8 +75,13 @@ impl Asset {
         skeleton: Option<PathBuf>,
         reading: &str,
     ) -> PyResult<Self> {
-        let options = from_json::<ImportArguments>(reading)?.options()?;
-        work(py, || afterswing::Asset::load_all(&paths, skeleton.as_deref(), &options)).map(Self)
+        let reading = from_json::<ImportArguments>(reading)?;
+        let options = reading.options()?;
+        let arrays = reading.array_options();
+        work(py, || {
+            afterswing::Asset::load_all_with(&paths, skeleton.as_deref(), &options, &arrays)
+        })
+        .map(Self)
     }
 
     fn describe(&self) -> PyResult<String> {

@@ -30,6 +30,7 @@ impl Evaluator {
         let mut options = EvalOptions::default();
         options.config = given.config;
         options.import = given.reading.options()?;
+        options.array_import = given.reading.array_options();
         options.arrays = given.arrays;
         eval::Evaluator::new(&options).map(Self).map_err(raise)
     }

@@ -144,6 +144,24 @@ def test_positions_in_memory_and_on_disk(command):
     )
 
 
+def test_a_loaded_dict_and_other_layouts_read_as_their_files_do():
+    walk = smpl_walk()
+    row = aw.evaluate_positions(walk, 30)
+    turned = np.moveaxis(walk, 0, 2)[None]
+    assert aw.evaluate_positions(turned, 30) == [row]
+    assert aw.evaluate_positions(walk.reshape(len(walk), -1), 30) == row
+
+    padded = np.pad(turned, [(0, 0), (0, 0), (0, 0), (0, 9)])
+    results = {"motion": padded, "lengths": [len(walk)], "text": ["walks"], "file": None}
+    assert aw.evaluate(results, fps=30) == [{**row, "file": "arrays.npz", "clip": "motion_0"}]
+    take = {"poses": np.zeros((9, 156)), "trans": np.zeros((9, 3)), "joints": walk, "fps": 30}
+    with pytest.warns(UserWarning, match="average skeleton"):
+        assert len(aw.load(take, up="y").joints) == 52
+    assert aw.load(take, array="joints").format == "positions"
+    with pytest.raises(ValueError, match="holds an array"):
+        aw.load({"text": "walks"})
+
+
 def test_the_published_metrics_match_numpy():
     random = np.random.default_rng(2)
     clip = smpl_walk()[:1] + np.cumsum(

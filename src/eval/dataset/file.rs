@@ -9,9 +9,6 @@ use serde::{Deserialize, Serialize};
 use crate::error::AtPath;
 use crate::{Error, Result, files, formats};
 
-/// A file's first bytes, which say what it is.
-const SNIFF_BYTES: u64 = 1024;
-
 /// One file of a [`Dataset`](crate::eval::Dataset). It can be serialised, for another process to evaluate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DatasetFile {
@@ -58,7 +55,7 @@ impl DatasetFile {
         }
         let mut start = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(SNIFF_BYTES).read_to_end(&mut start))
+            .and_then(|file| file.take(formats::SNIFF_BYTES as u64).read_to_end(&mut start))
             .at(path)?;
         Ok(formats::looks_like_animation(path, &start))
     }
@@ -70,6 +67,12 @@ impl DatasetFile {
         } else {
             Ok(None)
         }
+    }
+
+    /// Why a file that is plainly not animation is skipped.
+    pub(in crate::eval) fn why_skipped(&self) -> String {
+        let other = || "it is not BVH, glTF, GLB, VRM, FBX, .npy or .npz".to_owned();
+        formats::pickle_advice(self.path(), &[]).unwrap_or_else(other)
     }
 
     /// An error without the path, which its row has and which depends on where the run started.

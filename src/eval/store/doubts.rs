@@ -19,17 +19,33 @@ const DIFFERENT: f64 = 1.01;
 #[non_exhaustive]
 pub struct Doubt {
     /// What is in doubt: `unit_uncertain`, `up_uncertain`, `mixed_units`, `mixed_axes`,
-    /// `mixed_rates`, `parts_left_out` or `analysis_failed`.
+    /// `mixed_rates`, `parts_left_out`, `analysis_failed` or `no_clips`.
     pub kind: String,
     /// How many files the doubt is about. Of mixed readings, those that differ from the most
     /// common.
     pub files: u64,
     /// The names of the first few files that the doubt is about.
     pub examples: Vec<String>,
-    /// The command line's flag that settles the doubt.
+    /// The command line's flag that settles the doubt, if one does.
     pub flag: String,
     /// The whole doubt, as a sentence for the user.
     pub message: String,
+}
+
+impl Doubt {
+    /// The doubt about a dataset in which no clip was measured.
+    pub(super) fn no_clips(skipped: u64, unreadable: u64) -> Self {
+        Self {
+            kind: "no_clips".to_owned(),
+            files: unreadable + skipped,
+            examples: Vec::new(),
+            flag: String::new(),
+            message: format!(
+                "no clip was found; skipped.txt has the reasons of the skipped files ({skipped}), \
+                 and clips.csv the errors of the rest ({unreadable})"
+            ),
+        }
+    }
 }
 
 /// A count of files, and the first few by name, each with a detail that may be empty.

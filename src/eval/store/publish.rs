@@ -5,7 +5,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::arrays::Arrays;
-use super::doubts::Doubts;
+use super::doubts::{Doubt, Doubts};
 use super::journal::{self, JOURNAL, Journal, Line};
 use super::manifest::{Manifest, Summary};
 use super::report::{Report, ShownClip};
@@ -47,6 +47,10 @@ pub(super) fn publish(
     }
     summary.seconds = rounded(summary.seconds, 3);
     summary.doubts = doubts.finish();
+    // One shard of a sound dataset may get no clip.
+    if summary.clips == 0 && manifest.shards == 1 {
+        summary.doubts.push(Doubt::no_clips(summary.skipped, summary.files));
+    }
     manifest.summary = summary;
 
     let mut journal = write_journal(folder, lines, &names, &report.worst(excerpt))?;

@@ -150,7 +150,7 @@ fn row(clip: &ClipResult, number: usize, folder: usize, has_several: bool) -> Va
         json!(row.frames),
         compact(row.fps),
         json!(row.fault_frame),
-        json!(u8::from(row.format == "positions")),
+        json!(u8::from(["positions", "smpl"].contains(&row.format.as_str()))),
     ];
     head.into_iter().chain(row.metrics.values().take(TABLE_METRICS).map(short)).collect()
 }

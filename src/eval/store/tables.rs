@@ -12,6 +12,8 @@ use crate::files::{Pending, as_text};
 pub(super) const CLIPS: &str = "clips.csv";
 pub(super) const FILES: [&str; 6] =
     [CLIPS, "events.csv", "clips.jsonl", "keep.txt", "drop.txt", "skipped.txt"];
+/// The reason of a skipped file whose result has none, as the oldest have not.
+const NO_ANIMATION: &str = "it holds no animation";
 const EVENT_COLUMNS: [&str; 7] = ["file", "clip", "time", "frame", "kind", "region", "magnitude"];
 
 /// A CSV file in which text stays text.
@@ -97,7 +99,9 @@ impl Tables {
         let one_line =
             |name: &str| name.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t");
         if result.clips.is_empty() {
-            self.lists[2].fill(|list| writeln!(list, "{}", one_line(&result.file)))?;
+            let reason = if result.skipped.is_empty() { NO_ANIMATION } else { &result.skipped };
+            let [file, reason] = [&result.file, reason].map(one_line);
+            self.lists[2].fill(|list| writeln!(list, "{file}\t{reason}"))?;
         }
         for clip in &result.clips {
             let row = &clip.row;

@@ -22,25 +22,25 @@ pub(super) struct HeightGrid {
 impl HeightGrid {
     /// Reads an array whose `[j, i]` is the height at `origin + spacing × (i, j)`.
     pub fn from_array(bytes: &[u8], spacing: Option<f64>, origin: [f64; 2]) -> Result<Self> {
-        let mut shapes = Vec::new();
-        let mut found = arrays::read_arrays(bytes, |_, shape| {
-            shapes.push(shape.to_vec());
-            Ok(shape.len() == 2)
-        })?;
+        let arrays = arrays::Arrays::open(bytes)?;
+        let numeric = || arrays.headers.iter().filter(|header| header.is_numeric());
+        let mut found = Vec::from_iter(numeric().filter(|header| header.shape.len() == 2));
         require!(found.len() < 2, "it has {} arrays of two axes; save one alone", found.len());
         let Some(array) = found.pop() else {
+            let shapes = Vec::from_iter(numeric().map(|header| &header.shape));
             return Err(Error::Argument(format!(
-                "expected heights of shape [rows, columns] as float32, float64, int32 or int64, \
-                and found the shapes {shapes:?}"
+                "expected heights of shape [rows, columns] as floats or integers, and found the \
+                shapes {shapes:?}"
             )));
         };
+        let values = arrays.numbers(array)?;
         let Some(spacing) = spacing else {
             return Err(Error::Argument(
                 "an array does not say how far apart its heights are; give --ground-spacing".into(),
             ));
         };
         let columns = array.shape[1];
-        let heights = array.values.chunks(columns.max(1)).rev().flatten().copied().collect();
+        let heights = values.chunks(columns.max(1)).rev().flatten().copied().collect();
         Ok(Self { south_west: origin.into(), spacing, columns, heights })
     }
 

@@ -23,6 +23,8 @@ use crate::rig::body::Body;
 const UNIT_TOLERANCE: f64 = 1.25;
 /// The same for points with no bones, whose size depends on their pose.
 const BONELESS_TOLERANCE: f64 = 1.5;
+/// The same for a body whose joints the user states, which may be a robot's of any build.
+const ANY_BUILD_TOLERANCE: f64 = 3.0;
 /// The same for a unit that the file states. Games have giants and gnomes.
 const STATED_TOLERANCE: f64 = 8.0;
 /// Only a body on two legs has a posture this long, with its head in line with them.
@@ -48,6 +50,8 @@ pub(super) struct Figure {
     unit_tolerance: f64,
     /// Bare positions are taken for a human's, and have only a few likely units.
     is_positions: bool,
+    /// Whether the body's height over the floor is only roughly known.
+    has_rough_heights: bool,
 }
 
 /// Why a file's unit or up axis may be wrong, in words for its user.
@@ -64,7 +68,14 @@ impl Figure {
         let body = Body::of(skeleton, &poses);
         let rest_posture =
             if body.has_legs() { body.posture(&skeleton.rest_positions()) } else { None };
-        Self { body, sample, rest_posture, unit_tolerance: UNIT_TOLERANCE, is_positions: false }
+        Self {
+            body,
+            sample,
+            rest_posture,
+            unit_tolerance: UNIT_TOLERANCE,
+            is_positions: false,
+            has_rough_heights: false,
+        }
     }
 
     /// For bare positions, whose skeleton has no rest pose of its own, and may have no true bones.
@@ -81,6 +92,24 @@ impl Figure {
             figure.unit_tolerance = BONELESS_TOLERANCE;
         }
         figure
+    }
+
+    /// The same figure, whose size need only be of the order of a human's.
+    pub fn of_any_build(self) -> Self {
+        Self { unit_tolerance: ANY_BUILD_TOLERANCE, ..self }
+    }
+
+    /// The same figure, which may be well off its floor, and so come near another plane by chance.
+    pub fn with_rough_heights(self) -> Self {
+        Self { has_rough_heights: true, ..self }
+    }
+
+    /// A unit of two digits that gives the figure a human's size, if none of `units` does.
+    pub fn unit_for_a_human(&self, units: &[Unit]) -> Option<Unit> {
+        if units.iter().any(|unit| self.misfit(unit.metres()) <= self.unit_tolerance) {
+            return None;
+        }
+        format!("{:.1e}", HUMAN_SPAN / self.body.span).parse().ok()
     }
 
     /// The unit, of `units`, and the up axis of a file that states neither. `options` come first.

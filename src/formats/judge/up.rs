@@ -95,6 +95,8 @@ pub(super) fn find(figure: &Figure) -> Finding {
     if best.up == expected || is_proven {
         let could_lie_there = next.up == expected && next.posture > 0.5 && next.floor > 0.5;
         let rival = (could_lie_there || best.score() - next.score() < MARGIN).then_some(next.up);
+        let stands_elsewhere = |it: &&Evidence| figure.has_rough_heights && it.posture > UPRIGHT;
+        let rival = rival.or(ranked[1..].iter().find(stands_elsewhere).map(|it| it.up));
         return Finding { up: best.up, rival };
     }
     let could_be_lying = standing.is_some() && best.up.direction().dot(expected.direction()) == 0.0;
@@ -174,18 +176,19 @@ impl<'a> Motion<'a> {
             * ramp(self.spread(up), self.widest_spread.clamp(1e-6, 0.1), 0.0);
         let [low, high] = bounds(self.poses.iter().map(|pose| pose.centroid));
         let passes_through = self.lowest_quantile(up, 0.1) < -0.06;
+        let is_usual = CUSTOM.iter().any(|&(custom, _)| custom == axis);
+        let has_no_floor = passes_through || (self.figure.has_rough_heights && !is_usual);
         Evidence {
             up: axis,
             posture: self.mean(|pose| self.posture(pose, up)),
-            floor: if passes_through { 0.0 } else { self.mean(|pose| pose.grounding(up)) },
+            floor: if has_no_floor { 0.0 } else { self.mean(|pose| pose.grounding(up)) },
             standing: self.mean(|pose| pose.stands(up).into()),
             level: if is_moving { level } else { 0.0 },
             support: if is_moving { self.support(up) } else { 0.0 },
             climb: ramp((high - low).dot(up).abs(), 0.4, 1.0),
             falls: self.falls(up),
             // A rest pose along another axis is far more often one whose bones all point that way.
-            rest_stands: CUSTOM.iter().any(|&(custom, _)| custom == axis)
-                && self.figure.rest_posture.is_some_and(|it| it.dot(up) > STANDS),
+            rest_stands: is_usual && self.figure.rest_posture.is_some_and(|it| it.dot(up) > STANDS),
         }
     }
 
