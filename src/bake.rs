@@ -87,6 +87,35 @@ impl Baked {
         })
     }
 
+    /// A clip's own frames, with no secondary motion.
+    #[cfg(feature = "import")]
+    pub(crate) fn unchanged(clip: Clip, skeleton: &Skeleton) -> Self {
+        let mut baked = Self::empty(&clip, skeleton, clip.fps(), clip.frames().len());
+        for (frame, locals) in clip.frames().enumerate() {
+            baked.locals.extend_from_slice(locals);
+            baked
+                .transforms
+                .extend(baked.world(frame, skeleton).into_iter().map(Transform::narrow));
+        }
+        baked
+    }
+
+    /// With room for so many `frames`, and none yet.
+    fn empty(source: &Clip, skeleton: &Skeleton, rate: f64, frames: usize) -> Self {
+        let joints = source.joints();
+        let origin =
+            skeleton.joints().iter().map(|it| it.parent.is_none().then(|| source.origin().into()));
+        Self {
+            source: source.clone(),
+            rate,
+            joints,
+            transforms: Vec::with_capacity(frames * joints),
+            locals: Vec::with_capacity(frames * joints),
+            origin: origin.collect(),
+            warnings: Vec::new(),
+        }
+    }
+
     /// The clip that was baked.
     #[cfg(feature = "import")]
     pub(crate) fn source(&self) -> &Clip {
@@ -163,17 +192,8 @@ fn bake_whole(rig: &Rig, clip: usize, config: &Config, options: &BakeOptions) ->
 
     let loops = options.looping && !timeline.lap_is_cut;
     let mut simulation = Simulation::new(rig, clip, config, loops, options.simd)?;
-    let origin =
-        skeleton.joints().iter().map(|it| it.parent.is_none().then(|| source.origin().into()));
-    let mut baked = Baked {
-        source: source.clone(),
-        rate,
-        joints,
-        transforms: Vec::with_capacity(frames as usize * joints),
-        locals: Vec::with_capacity(frames as usize * joints),
-        origin: origin.collect(),
-        warnings: simulation.crowd.warnings().to_vec(),
-    };
+    let mut baked = Baked::empty(source, skeleton, rate, frames as usize);
+    baked.warnings = simulation.crowd.warnings().to_vec();
     if loops != options.looping {
         baked
             .warnings

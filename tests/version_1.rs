@@ -126,6 +126,21 @@ fn an_evaluation_merges_to_its_own_tables_and_takes_a_new_run() {
 }
 
 #[test]
+fn an_evaluation_is_compared_and_cleaned_with_the_columns_that_it_has() {
+    let desk = old_evaluation();
+    desk.exits(0, "eval walk.bvh --out new");
+    let comparison = desk.json("compare old new");
+    assert!(comparison["warnings"][0].as_str().unwrap().contains("metrics_version 1 and"));
+    let metrics = comparison["metrics"].as_array().unwrap();
+    let sets = |name: &str| &metrics.iter().find(|it| it["name"] == name).unwrap()["sets"];
+    assert!(sets("cuts")[0]["n"] == 3 && sets("duplicate_share")[0].is_null());
+
+    desk.write("data/arm.fbx", include_bytes!("../fixtures/arm.fbx"));
+    assert_eq!(desk.json("clean old --out clean")["kept"], 2);
+    assert!(desk.text("clean/index.csv").contains("arm_lean.glb,61,30,1,y,arm.fbx,lean,0,60,30"));
+}
+
+#[test]
 fn an_evaluation_s_results_are_never_mixed_with_newer_ones() {
     let desk = old_evaluation();
     desk.exits(0, "merge old --out merged");

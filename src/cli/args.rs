@@ -61,6 +61,20 @@ Examples:
     Eval(EvalArgs),
     /// Join the shards of an eval
     Merge(MergeArgs),
+    /// Write the clips that an eval kept, and the clean ranges of those it trimmed, as a new dataset
+    #[command(after_help = "\
+Duplicates are left out. Run the same command again to finish one that was stopped.
+
+Examples:
+  afterswing clean results/ --out clean/
+  afterswing clean results/ --out clean/ --rate 30 --unit m --up y")]
+    Clean(CleanArgs),
+    /// Show the metrics of several evals side by side, each as a mean with its 95% interval
+    #[command(after_help = "\
+Examples:
+  afterswing compare captured/ model-a/ model-b/
+  afterswing compare captured/ model-a/ --csv > table.csv")]
+    Compare(CompareArgs),
     /// Write a recording as one animated glTF scene, for Blender or another renderer
     #[command(after_help = "\
 Examples:
@@ -247,6 +261,48 @@ pub(super) struct MergeArgs {
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
     /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct CleanArgs {
+    /// A folder that eval or merge wrote
+    #[arg(value_name = "EVAL_DIR")]
+    pub evaluation: PathBuf,
+    /// The folder for the clips and their index. It must be new, empty or this same command's
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Resample every clip to this many frames per second [default: its own]
+    #[arg(long, visible_alias = "fps", value_name = "HZ", value_parser = rate, allow_negative_numbers = true)]
+    pub rate: Option<f64>,
+    /// The unit of length to write: m, dm, cm, mm, in, cmu, or a number of metres [default: each
+    /// file's own]
+    #[arg(long)]
+    pub unit: Option<Unit>,
+    /// The axis that points up in what is written [default: each file's own]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    pub up: Option<Up>,
+    /// Where the evaluated files are [default: at the paths that eval was given]
+    #[arg(long, value_name = "DIR")]
+    pub source: Option<PathBuf>,
+    /// How many threads [default: one per core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct CompareArgs {
+    /// Two or more folders that eval or merge wrote
+    #[arg(value_name = "EVAL_DIR", required = true, num_args = 2..)]
+    pub folders: Vec<PathBuf>,
+    /// Print CSV
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
+    /// Print JSON
     #[arg(long)]
     pub json: bool,
 }

@@ -123,6 +123,7 @@ fn summarise(summary: &Summary, out: &Path, json: bool) -> Result<()> {
         ("evaluated", format!("{clips} in {files}, {length} of motion")),
         ("verdicts", format!("{keep} keep, {trim} trim, {drop} drop")),
         ("reasons", listed(&reasons)),
+        ("duplicates", HumanCount(summary.duplicates).to_string()),
         ("doubts", listed(&Vec::from_iter(doubts))),
         ("errors", errors.to_string()),
         ("skipped", format!("{} with no animation", count(summary.skipped, "file"))),

@@ -4,7 +4,9 @@ mod args;
 mod bake;
 mod bench;
 mod cast;
+mod clean;
 mod clips;
+mod compare;
 mod console;
 mod eval;
 mod export;
@@ -34,6 +36,8 @@ pub fn main() -> ExitCode {
         Command::Bake(args) => bake::bake(&args),
         Command::Eval(args) => eval::eval(&args),
         Command::Merge(args) => eval::merge(&args),
+        Command::Clean(args) => clean::clean(&args),
+        Command::Compare(args) => compare::compare(&args),
         Command::Export(args) => export::export(&args),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::View(args) => view::view(&args),

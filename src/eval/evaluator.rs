@@ -13,6 +13,7 @@ use super::row::{
     Analysis, ClipEvent, ClipResult, ClipRow, FileResult, FrameArrays, METRICS_VERSION, Status,
     hash_of_errors, rounded,
 };
+use super::sketch::Sketches;
 use super::worst::WorstClips;
 use super::{DatasetFile, EvalOptions, analysis, verdict};
 use crate::error::require;
@@ -59,6 +60,8 @@ struct MeasuredClip {
 struct FileFacts {
     /// As [`FileResult::content`].
     content: Option<u64>,
+    /// As [`FileResult::checksum`].
+    checksum: Option<u64>,
     /// As [`FileResult::skipped`].
     skipped: String,
 }
@@ -104,6 +107,7 @@ impl Evaluator {
                     file: file.name().to_owned(),
                     folder: file.folder(),
                     content: if is_analysed { facts.content } else { None },
+                    checksum: facts.checksum,
                     skipped: facts.skipped,
                     metrics_version: METRICS_VERSION,
                     clips,
@@ -180,6 +184,7 @@ impl Evaluator {
                 Err(error @ (Error::Io { .. } | Error::Limit(_))) => return (facts, failed(error)),
                 Err(error) => failed(error),
             };
+        facts.checksum = Some(formats::content_hash(&bytes, file.path(), 0));
         (FileFacts { content: Some(self.content_hash(file, &bytes)), ..facts }, measured)
     }
 
@@ -231,6 +236,8 @@ impl Evaluator {
         result.severity = verdict::judge(&quality, &motion, limits, row);
         result.first_frame = first_frame;
         result.skeleton = Some(hierarchy(&skeleton));
+        result.sketches =
+            Sketches::of(&survey.positions, skeleton.len(), clip.fps(), skeleton.stature());
         if let Some(frame) = result.row.fault_frame
             && self.worst.admit(result)
         {

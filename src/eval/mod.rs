@@ -15,6 +15,9 @@
 //! ```
 
 mod analysis;
+pub(crate) mod clean;
+#[cfg(feature = "cli")]
+pub(crate) mod compare;
 mod dataset;
 mod evaluator;
 mod excerpt;
@@ -23,10 +26,12 @@ mod options;
 mod quality;
 mod recipe;
 mod row;
+mod sketch;
 mod store;
 mod verdict;
 mod worst;
 
+pub use clean::{CleanOptions, Cleaned, clean};
 pub use dataset::{Dataset, DatasetFile};
 pub use evaluator::Evaluator;
 pub use options::EvalOptions;

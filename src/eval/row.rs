@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::excerpt::Excerpt;
+use super::sketch::Sketches;
 
 /// The version of the results. It rises whenever a metric's definition or the reading of files
 /// changes, so that old and new numbers are never mixed.
@@ -190,6 +191,10 @@ pub struct ClipRow {
     pub size: Option<f64>,
     /// Whether the up axis was guessed, and the motion leaves it in doubt.
     pub up_uncertain: Option<bool>,
+    /// The first clip of the dataset that this one is a copy of: its file, then `#` and its name if
+    /// that file has several. Only the tables have it, because it takes the whole dataset to tell.
+    #[serde(default)]
+    pub duplicate_of: String,
 }
 
 impl ClipRow {
@@ -253,6 +258,8 @@ pub struct ClipResult {
     /// A hash of its joints' names and parents.
     pub(super) skeleton: Option<u64>,
     #[serde(default)]
+    pub(super) sketches: Sketches,
+    #[serde(default)]
     pub(super) analysis: Analysis,
 }
 
@@ -282,6 +289,7 @@ impl ClipResult {
             reasons: "error".to_owned(),
             fault_frame: None,
             clean_ranges: String::new(),
+            duplicate_of: String::new(),
             format: String::new(),
             joints: None,
             unit: None,
@@ -300,6 +308,7 @@ impl ClipResult {
             excerpt: None,
             first_frame: 0,
             skeleton: None,
+            sketches: Sketches::default(),
             analysis: Analysis::Whole,
         }
     }
@@ -316,6 +325,9 @@ pub struct FileResult {
     /// A hash of its content and of the settings. A result that says more about the machine than
     /// about the file has none, so that a resumed run never keeps it.
     pub(super) content: Option<u64>,
+    /// A hash of its content alone, by which cleaning knows that it has not changed.
+    #[serde(default)]
+    pub(super) checksum: Option<u64>,
     /// Why the file has no clips. It is empty if it has some, and in results that predate it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(super) skipped: String,

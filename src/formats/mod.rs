@@ -2,6 +2,7 @@
 
 mod arrays;
 mod bvh;
+mod cutting;
 mod fbx;
 mod gltf;
 mod ground;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub use arrays::ArrayOptions;
 pub(crate) use arrays::{ArrayReader, pickle_advice};
+pub(crate) use cutting::{Conversion, Cutter};
 pub use gltf::{ExportOptions, Exported, export};
 pub use ground::{GroundAsset, GroundOptions};
 #[cfg(feature = "cli")]
@@ -46,11 +48,8 @@ pub struct ImportOptions {
 
 #[derive(Clone, Debug)]
 enum Origin {
-    /// Bare positions. In an order that is not known, their bones mean nothing.
-    Positions {
-        has_bones: bool,
-    },
-    Smpl,
+    Positions(Arc<arrays::Source>),
+    Smpl(Arc<arrays::Source>),
     Bvh,
     Fbx,
     Gltf(Arc<gltf::Source>),
@@ -279,8 +278,8 @@ impl Asset {
     /// The format that the asset was read from: `bvh`, `gltf`, `fbx`, `positions` or `smpl`.
     pub fn format(&self) -> &'static str {
         match self.origin {
-            Origin::Positions { .. } => "positions",
-            Origin::Smpl => "smpl",
+            Origin::Positions(_) => "positions",
+            Origin::Smpl(_) => "smpl",
             Origin::Bvh => "bvh",
             Origin::Fbx => "fbx",
             Origin::Gltf(_) => "gltf",
@@ -369,13 +368,13 @@ impl Asset {
 
     /// Whether it is positions in an order that is not known, so that its bones mean nothing.
     pub(crate) fn is_boneless(&self) -> bool {
-        matches!(self.origin, Origin::Positions { has_bones: false })
+        matches!(&self.origin, Origin::Positions(source) if source.is_boneless())
     }
 
     /// Bare positions have no rest pose, so each clip's first frame stands for one.
     pub(crate) fn skeleton_of(&self, clip: &Clip) -> Cow<'_, Skeleton> {
         match self.origin {
-            Origin::Positions { .. } => Cow::Owned(self.skeleton.resting_in(clip.frame(0))),
+            Origin::Positions(_) => Cow::Owned(self.skeleton.resting_in(clip.frame(0))),
             _ => Cow::Borrowed(&self.skeleton),
         }
     }

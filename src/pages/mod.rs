@@ -39,6 +39,7 @@ impl Page {
                 &[
                     include_str!("charts.js"),
                     include_str!("excerpts.js"),
+                    include_str!("folders.js"),
                     include_str!("table.js"),
                     include_str!("report.js"),
                 ],

@@ -1,5 +1,5 @@
 // Puts the report together: totals first, and the table last.
-/* global DATA, ClipTable, VERDICTS, byId, element, count, formatNumber, distribution, excerptPlayer, rowOf, verdictLabel */
+/* global DATA, ClipTable, VERDICTS, byId, element, count, formatNumber, distribution, excerptPlayer, rowOf, showFolders, verdictLabel */
 "use strict";
 
 const MEANINGS = ["within every limit", "good in its clean ranges", "past a limit", "could not be read"];
@@ -14,8 +14,9 @@ function duration(seconds) {
 function showTotals() {
   const part = shard[1] > 1 ? ` This is only shard ${shard[0]} of ${shard[1]}.` : "";
   const skipped = summary.skipped ? ` Skipped ${count(summary.skipped, "file")} with no animation.` : "";
+  const copies = summary.duplicates ? ` Found ${count(summary.duplicates, "duplicate")}.` : "";
   const clips = `${count(summary.clips, "clip")} in ${count(summary.files, "file")}`;
-  byId("totals").textContent = `${clips}, ${duration(summary.seconds)} of motion.${skipped}${part}`;
+  byId("totals").textContent = `${clips}, ${duration(summary.seconds)} of motion.${copies}${skipped}${part}`;
 
   [summary.keep, summary.trim, summary.drop, summary.errors].forEach((clips, verdict) => {
     const name = VERDICTS[verdict];
@@ -56,5 +57,6 @@ function showWorst() {
 
 showTotals();
 showDoubts();
+showFolders((folder) => table.choose("", "", folder));
 byId("charts").append(...DATA.about.metrics.flatMap(distribution));
 showWorst();

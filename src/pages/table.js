@@ -1,5 +1,5 @@
 // The table of clips. Only one page of it is ever in the document.
-/* global DATA, byId, element, formatNumber, count */
+/* global DATA, byId, element, folderOf, formatNumber, count */
 /* exported ClipTable, VERDICTS, rowOf, verdictLabel */
 "use strict";
 
@@ -63,7 +63,7 @@ class ClipTable {
     });
     const headings = columns.map((column, index) => this.heading(column, index > 2));
     byId("head").append(...headings, element("th", {}, "open with"));
-    for (const id of ["search", "verdict", "reason"]) byId(id).addEventListener("input", () => this.filter());
+    for (const id of ["search", "folder", "verdict", "reason"]) byId(id).addEventListener("input", () => this.filter());
     byId("previous").addEventListener("click", () => this.show(this.first - PAGE_ROWS));
     byId("next").addEventListener("click", () => this.show(this.first + PAGE_ROWS));
     this.sorted = DATA.rows;
@@ -89,7 +89,8 @@ class ClipTable {
     this.filter();
   }
 
-  choose(verdict, reason) {
+  choose(verdict, reason, folder = "") {
+    byId("folder").value = folder;
     [byId("verdict").value, byId("reason").value, byId("search").value] = [verdict, reason, ""];
     this.filter();
     byId("clips").scrollIntoView();
@@ -99,8 +100,10 @@ class ClipTable {
     const [text, verdict, reason] = [byId("search").value.toLowerCase(), byId("verdict").value, byId("reason").value];
     const texts = ["file", "clip", "message"].map((field) => FIELDS.indexOf(field));
     const [verdictAt, reasonsAt] = [FIELDS.indexOf("verdict"), FIELDS.indexOf("reasons")];
+    const [folder, fileAt] = [byId("folder").value, FIELDS.indexOf("file")];
     this.matches = this.sorted.filter(
       (cells) =>
+        (!folder || `${folderOf(cells[fileAt]) || "."}/` === folder) &&
         (!verdict || VERDICTS[cells[verdictAt]] === verdict) &&
         (!reason || cells[reasonsAt].split(" ").includes(reason)) &&
         (!text || texts.some((at) => cells[at].toLowerCase().includes(text))),

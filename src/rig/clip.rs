@@ -134,7 +134,7 @@ impl Clip {
     }
 
     /// `count` frames at another rate, of which each is this clip at `frame_of` its number.
-    pub(super) fn resampled(
+    pub(crate) fn resampled(
         &self,
         fps: f64,
         count: usize,

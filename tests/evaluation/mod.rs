@@ -3,7 +3,10 @@
 #![allow(clippy::disallowed_methods)]
 
 mod arrays;
+mod cleaning;
+mod comparing;
 mod doubts;
+mod duplicates;
 mod faults;
 mod folders;
 mod joint_orders;

@@ -46,6 +46,23 @@ test("doubts come first, and their names stay text", async () => {
   await assertReadable("doubted/report.html");
 });
 
+test("folders are side by side, and choosing one lists its clips", async () => {
+  await visit("out/report.html", async (page) => assert.ok(await page.isHidden("#folder-section")));
+  for (const name of ["top.bvh", "real/a.bvh", "real/b.bvh", "<b>model/deep/a.bvh"]) write(`sets/${name}`, WALK);
+  write("sets/real/broken.bvh", "HIERARCHY {");
+  afterswing("eval", "sets", "--out", "grouped");
+  await visit("grouped/report.html", async (page) => {
+    const cells = (number) => page.locator(`#folder-rows td:nth-child(${number})`).allTextContents();
+    assert.deepEqual(await cells(1), ["./", "<b>model/deep/", "real/"]);
+    assert.deepEqual([await cells(6), await cells(7)], [["0", "0", "1"], ["1", "0", "2"]]);
+    await page.click("#folder-rows >> text=real/");
+    assert.equal(await page.textContent("#range"), "1–3 of 3 rows");
+    await page.selectOption("#folder", "./");
+    assert.deepEqual(await column(page, 1), ["top.bvh"]);
+  });
+  await assertReadable("grouped/report.html");
+});
+
 test("the worst clips play around their fault", () =>
   visit("out/report.html", async (page) => {
     const figure = page.locator("#worst figure").first();

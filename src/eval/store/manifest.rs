@@ -32,6 +32,8 @@ pub struct Summary {
     pub trim: u64,
     /// How many measured clips are past a limit that trimming cannot mend.
     pub drop: u64,
+    /// How many measured clips are copies of earlier ones, whatever their verdicts.
+    pub duplicates: u64,
     /// How many rows have an error.
     pub errors: u64,
     /// The length of all measured clips, in seconds.
@@ -56,6 +58,7 @@ impl Summary {
                 continue;
             }
             self.clips += 1;
+            self.duplicates += u64::from(!row.duplicate_of.is_empty());
             match row.verdict {
                 Verdict::Keep => self.keep += 1,
                 Verdict::Trim => self.trim += 1,

@@ -2,7 +2,10 @@
 
 mod arrays;
 mod claim;
+mod copies;
 mod doubts;
+mod finished;
+mod groups;
 mod journal;
 mod manifest;
 mod merge;
@@ -16,10 +19,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 pub(super) use claim::MARKS;
+pub(super) use copies::label;
 pub use doubts::Doubt;
+pub(super) use finished::Finished;
 pub use manifest::Summary;
 pub use merge::merge;
 pub(super) use outputs::is_output;
+pub(super) use tables::{Cell, Table};
 
 use super::{Dataset, DatasetFile, EvalOptions, Evaluator, FileResult, METRICS_VERSION};
 use crate::error::require;

@@ -5,6 +5,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::arrays::Arrays;
+use super::copies::Copies;
 use super::doubts::{Doubt, Doubts};
 use super::journal::{self, JOURNAL, Journal, Line};
 use super::manifest::{Manifest, Summary};
@@ -29,13 +30,15 @@ pub(super) fn publish(
     if manifest.has_arrays() {
         arrays = Some(Arrays::create(folder, journal::results(lines))?);
     }
+    let mut copies = Copies::find(folder, lines)?;
     let mut tables = Tables::create(folder)?;
     let mut report = Report::default();
     let mut doubts = Doubts::default();
     let mut summary = Summary::default();
     let mut names = Vec::new();
     for result in journal::results(lines) {
-        let result = result?;
+        let mut result = result?;
+        copies.mark(&mut result);
         summary.add(&result);
         doubts.add(&result);
         tables.add(&result)?;

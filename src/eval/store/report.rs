@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::groups::Groups;
 use super::manifest::Manifest;
 use crate::Result;
 use crate::eval::excerpt::Excerpt;
@@ -44,6 +45,7 @@ pub(super) struct Report {
     count: usize,
     worst: BTreeMap<Rank, ShownClip>,
     folders: Vec<String>,
+    groups: Groups,
     /// For each metric, the clips in each bin of its logarithm.
     bins: Vec<BTreeMap<i32, u64>>,
 }
@@ -58,6 +60,7 @@ impl Report {
         }
         self.bins.resize(Metrics::COLUMNS.len(), BTreeMap::new());
         for clip in result.clips {
+            self.groups.add(&clip.row);
             for (bins, value) in self.bins.iter_mut().zip(clip.row.metrics.values()) {
                 // A value on a bin's edge belongs to the bin above, however it rounds.
                 let bin = |it: f64| {
@@ -119,6 +122,7 @@ impl Report {
             "zeroBin": ZERO,
             "bins": self.bins,
             "folders": self.folders,
+            "byFolder": self.groups.to_json(),
             "worst": Value::from_iter(worst),
         });
         let rows =

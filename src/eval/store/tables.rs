@@ -10,14 +10,15 @@ use crate::eval::{ClipResult, FileResult, Verdict};
 use crate::files::{Pending, as_text};
 
 pub(super) const CLIPS: &str = "clips.csv";
+pub(super) const ROWS: &str = "clips.jsonl";
 pub(super) const FILES: [&str; 6] =
-    [CLIPS, "events.csv", "clips.jsonl", "keep.txt", "drop.txt", "skipped.txt"];
+    [CLIPS, "events.csv", ROWS, "keep.txt", "drop.txt", "skipped.txt"];
 /// The reason of a skipped file whose result has none, as the oldest have not.
 const NO_ANIMATION: &str = "it holds no animation";
 const EVENT_COLUMNS: [&str; 7] = ["file", "clip", "time", "frame", "kind", "region", "magnitude"];
 
 /// A CSV file in which text stays text.
-pub(super) struct Table {
+pub(in crate::eval) struct Table {
     file: Pending,
     rows: csv::Writer<Vec<u8>>,
 }
@@ -63,7 +64,7 @@ impl Table {
     }
 }
 
-pub(super) enum Cell<'a> {
+pub(in crate::eval) enum Cell<'a> {
     Text(&'a str),
     Number(f64),
 }

@@ -16,6 +16,8 @@ pub(super) enum Content {
     Points,
     Features(Features),
     MotionX,
+    /// SMPL's rotations, which only an array's name shows.
+    Smpl,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -3,6 +3,7 @@
 
 mod body;
 mod choice;
+mod cutting;
 mod features;
 mod layout;
 mod npy;
@@ -14,6 +15,7 @@ mod smpl;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+pub(super) use cutting::{ArrayCutter, Source};
 pub(crate) use npy::is_arrays;
 pub(super) use npy::{Arrays, MAGIC as NPY_MAGIC};
 pub(crate) use pickles::pickle_advice;
@@ -62,10 +64,13 @@ pub(crate) struct ArrayReader {
 }
 
 /// What is known of a clip besides its numbers.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 struct Take {
     name: String,
     fps: f64,
+    /// The name and the layout of the array that the clip is in.
+    array: String,
+    layout: Layout,
     /// The clip's index along its array's axis of clips, or 0 if there is none.
     index: usize,
     /// The clip's frames in its array.
@@ -88,7 +93,7 @@ impl Context<'_> {
     /// Calls `make` for each clip of an array.
     fn clips<T>(
         &self,
-        name: &str,
+        array: &str,
         layout: &Layout,
         make: impl Fn(Take) -> Result<T>,
     ) -> Result<Vec<Attempt<T>>> {
@@ -97,7 +102,8 @@ impl Context<'_> {
         let fps = self.fps.ok_or_else(|| Error::Argument(NO_RATE.to_owned()))?;
         require!((1e-3..=1e6).contains(&fps), "{fps} frames a second is outside 0.001 to 1000000");
         let lengths = self.lengths_of(layout)?;
-        let name = if name.is_empty() { self.stem } else { name };
+        let name =
+            if array.is_empty() || layout.content == Content::Smpl { self.stem } else { array };
         let is_alone = layout.batch.is_none() && lengths.len() == 1;
         // Padded, so that names sort as their numbers do.
         let digits = (lengths.len() - 1).to_string().len();
@@ -116,7 +122,14 @@ impl Context<'_> {
             if layout.batch.is_none() {
                 start = frames.end;
             }
-            let take = Take { name: name.clone(), fps, index, frames };
+            let take = Take {
+                name: name.clone(),
+                fps,
+                array: array.to_owned(),
+                layout: *layout,
+                index,
+                frames,
+            };
             attempts.push(make(take).map_err(|error| (name, error.to_string())));
         }
         Ok(attempts)

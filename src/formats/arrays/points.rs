@@ -1,8 +1,11 @@
 //! Bare joint positions, as an asset.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use itertools::Itertools;
 
+use super::cutting::{Form, Source};
 use super::features::Features;
 use super::order::{Basis, JointOrder, KNOWN_COUNTS, keeps_distances, some_poses};
 use super::{ArrayReader, Attempt, GAPS_FILLED, Take, body, missing_frames};
@@ -51,11 +54,11 @@ impl Points {
         self.positions = poses.flat_map(|pose| columns.iter().map(|&it| pose[it])).collect();
     }
 
-    fn into_clip(self, order: &JointOrder, space: Space) -> Attempt<Clip> {
+    fn into_clip(self, order: &JointOrder, space: Space) -> Attempt<(Clip, Take)> {
         let mut clip = body::clip(&self.take.name, self.take.fps, self.positions, order, space)
-            .map_err(|error| (self.take.name, error.to_string()))?;
+            .map_err(|error| (self.take.name.clone(), error.to_string()))?;
         clip.missing = self.missing.into();
-        Ok(clip)
+        Ok((clip, self.take))
     }
 }
 
@@ -190,6 +193,7 @@ pub(super) fn asset(
     let (clips, failed): (Vec<_>, Vec<_>) =
         points.into_iter().map(|it| it.into_clip(&order, space)).partition_result();
     unusable.extend(failed);
+    let (clips, takes): (Vec<_>, Vec<_>) = clips.into_iter().unzip();
     require!(!clips.is_empty(), "{}", unusable[0].1);
     let mut skeleton = order.skeleton(clips[0].frame(0))?;
     if let Some(forward) = options.forward {
@@ -198,7 +202,8 @@ pub(super) fn asset(
     if clips.iter().any(|clip| !clip.missing.is_empty()) {
         warnings.push(GAPS_FILLED.to_owned());
     }
-    let origin = Origin::Positions { has_bones: order.basis != Basis::Boneless };
+    let form = Form::Points { has_bones: order.basis != Basis::Boneless, columns: order.columns };
+    let origin = Origin::Positions(Arc::new(Source { takes, form }));
     let asset = Asset::new(skeleton, clips, space, origin)?;
     Ok(Asset { warnings, unusable, ..asset }.doubted(doubts))
 }

@@ -1,5 +1,6 @@
 //! BVH, as it is really saved.
 
+mod cut;
 mod decimal;
 mod hierarchy;
 mod motion;
@@ -13,6 +14,7 @@ use std::path::Path;
 
 use glam::DVec3;
 
+pub(super) use cut::cut;
 pub(super) use write::write;
 
 use super::judge::{self, Figure, Lift, Sample};

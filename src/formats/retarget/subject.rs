@@ -36,7 +36,7 @@ impl<'a> Subject<'a> {
 
     pub fn figure(&self) -> Figure<'_> {
         let skeleton = self.rejoined.as_ref().unwrap_or(&self.asset.skeleton);
-        let is_points = matches!(self.asset.origin, Origin::Positions { .. });
+        let is_points = matches!(self.asset.origin, Origin::Positions(_));
         Figure { stated: self.stated_bones(), is_points, ..Figure::new(skeleton, &self.clips) }
     }
 

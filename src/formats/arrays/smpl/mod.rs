@@ -7,6 +7,8 @@ mod average;
 mod model;
 mod parameters;
 
+use std::sync::Arc;
+
 use glam::{DMat3, DQuat, DVec3};
 use itertools::Itertools;
 
@@ -14,6 +16,7 @@ pub(super) use average::Family;
 pub(super) use model::BodyModel;
 pub(super) use parameters::MOTION_X_COLUMNS;
 
+use super::cutting::{Form, Source};
 use super::layout::Layout;
 use super::{ArrayReader, Arrays, Attempt, Context, GAPS_FILLED};
 use crate::error::require;
@@ -24,7 +27,7 @@ use crate::formats::{Asset, ImportOptions, Origin, Unit, Up};
 use crate::math::{DTransform, turn_about};
 use crate::{Clip, Joint, Result, Skeleton, Transform};
 use average::{AverageJoint, BODY_JOINTS};
-use parameters::{Parameters, Stored};
+use parameters::{Parameters, Stored, rotation_vector};
 
 /// All of Motion-X has this rate, and its files do not say so.
 const MOTION_X_FPS: f64 = 30.0;
@@ -36,6 +39,33 @@ pub(super) fn is_pose_name(name: &str) -> bool {
     parameters::WHOLE.contains(&name) || parameters::BODY.contains(&name)
 }
 
+pub(super) fn is_betas_name(name: &str) -> bool {
+    parameters::BETAS.contains(&name)
+}
+
+/// What a clip's parameters need besides its frames.
+#[derive(Debug)]
+pub(super) struct Shape {
+    pub betas: Vec<f64>,
+    /// The pelvis's offset from `trans`, in metres.
+    pelvis: DVec3,
+}
+
+/// A clip's rotation vectors, frame after frame, and its translations, in a file with `space`.
+pub(super) fn parameters_of(clip: &Clip, shape: &Shape, space: Space) -> [Vec<DVec3>; 2] {
+    let back = turn_to_engine(space.up).conjugate();
+    let mut rotations = Vec::new();
+    let mut translations = Vec::new();
+    for frame in clip.frames() {
+        let pelvis = frame[0].widen();
+        let position = back * (pelvis.position + DVec3::from(clip.origin()));
+        translations.push((position - shape.pelvis) / space.metres);
+        rotations.push(rotation_vector(back * pelvis.rotation));
+        rotations.extend(frame[1..].iter().map(|joint| rotation_vector(joint.widen().rotation)));
+    }
+    [rotations, translations]
+}
+
 /// `None` if the archive holds no parameters.
 pub(super) fn read(
     arrays: &Arrays,
@@ -44,7 +74,7 @@ pub(super) fn read(
     reader: &ArrayReader,
 ) -> Result<Option<Asset>> {
     let Some(stored) = Stored::gather(arrays, context)? else { return Ok(None) };
-    let clips = context.clips("", &stored.layout, |take| stored.clip(take))?;
+    let clips = context.clips(&stored.array, &stored.layout, |take| stored.clip(take))?;
     asset(clips, stored.family, stored.warnings, options, reader).map(Some)
 }
 
@@ -207,9 +237,15 @@ fn asset(
     let (space, doubts) = figure.detect(&ImportOptions { unit: Some(unit), ..*options }, &[]);
 
     let mut clips = Vec::new();
+    let mut places = Vec::new();
+    let mut shapes = Vec::new();
     for (take, offsets) in takes.iter().zip(&offsets) {
         match clip(take, offsets, space) {
-            Ok(clip) => clips.push(clip),
+            Ok(clip) => {
+                clips.push(clip);
+                places.push(take.take.clone());
+                shapes.push(Shape { betas: take.betas.clone(), pelvis: offsets[0] });
+            }
             Err(error) => unusable.push((take.take.name.clone(), error.to_string())),
         }
     }
@@ -220,7 +256,8 @@ fn asset(
     if clips.iter().any(|clip| !clip.missing.is_empty()) {
         warnings.push(GAPS_FILLED.to_owned());
     }
-    let asset = Asset::new(skeleton, clips, space, Origin::Smpl)?;
+    let source = Source { takes: places, form: Form::Smpl(shapes) };
+    let asset = Asset::new(skeleton, clips, space, Origin::Smpl(Arc::new(source)))?;
     let mut asset = Asset { warnings, unusable, ..asset }.doubted(doubts);
     if options.unit.is_none() && takes.iter().any(is_too_fast) {
         asset.unit_uncertain = true;

@@ -17,7 +17,7 @@ pub(super) const WHOLE: [&str; 6] =
 pub(super) const BODY: [&str; 2] = ["pose_body", "body_pose"];
 const ROOT: [&str; 2] = ["root_orient", "global_orient"];
 const TRANSLATION: [&str; 5] = ["trans", "transl", "smpl_trans", "root_trans", "translation"];
-const BETAS: [&str; 3] = ["betas", "beta", "smpl_betas"];
+pub(super) const BETAS: [&str; 3] = ["betas", "beta", "smpl_betas"];
 /// AIST++ stores its translations multiplied by this.
 const SCALING: [&str; 1] = ["smpl_scaling"];
 /// The parts of the face and of the hands: their names, first joint among those, and joints.
@@ -94,6 +94,8 @@ impl Parameters {
 /// All clips' parameters, as an archive holds them.
 pub(super) struct Stored {
     pub family: Family,
+    /// The name and the layout of the array with the body's rotations.
+    pub array: String,
     pub layout: Layout,
     /// As in [`Parameters`], clip after clip.
     vectors: Vec<DVec3>,
@@ -121,7 +123,7 @@ impl Stored {
             frames: main.shape[axes - 1],
             width: 3 * joints,
             has_frames_last: false,
-            content: Content::Points,
+            content: Content::Smpl,
             needs_bones: false,
         };
         crate::formats::check_clip_count(layout.clips())?;
@@ -130,6 +132,7 @@ impl Stored {
         require!(rows > 0, "{} is empty", main.describe());
         let mut stored = Self {
             family,
+            array: main.name.clone(),
             layout,
             vectors: vec![DVec3::ZERO; rows * (family.joints() + 1)],
             betas: Vec::new(),
