@@ -67,11 +67,11 @@ fn table(comparison: &Comparison) -> String {
 fn cell(estimate: Option<&Estimate>, clips: u64) -> String {
     let Some(estimate) = estimate else { return "-".to_owned() };
     let margin = estimate.high.map_or(0.0, |high| high - estimate.mean);
-    // Three digits of the mean, or as many more as it takes to show one of the margin.
+    // Three digits of the mean, or as many more as it takes to show two of the margin.
     let decimals = |number: f64, digits: f64| {
         if number == 0.0 { 0.0 } else { digits - 1.0 - libm::log10(number.abs()).floor() }
     };
-    let decimals = decimals(estimate.mean, 3.0).max(decimals(margin, 1.0)).clamp(0.0, 8.0) as usize;
+    let decimals = decimals(estimate.mean, 3.0).max(decimals(margin, 2.0)).clamp(0.0, 8.0) as usize;
     let mut text = format!("{:.decimals$}", estimate.mean);
     if let (Some(low), Some(high)) = (estimate.low, estimate.high) {
         text += &format!(" [{low:.decimals$}, {high:.decimals$}]");

@@ -236,8 +236,7 @@ impl Evaluator {
         result.severity = verdict::judge(&quality, &motion, limits, row);
         result.first_frame = first_frame;
         result.skeleton = Some(hierarchy(&skeleton));
-        result.sketches =
-            Sketches::of(&survey.positions, skeleton.len(), clip.fps(), skeleton.stature());
+        result.sketches = Sketches::of(clip, &survey.positions, skeleton.stature());
         if let Some(frame) = result.row.fault_frame
             && self.worst.admit(result)
         {

@@ -12,7 +12,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3, Vec3Swizzles};
 use half::f16;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::Clip;
 
 const WINDOWS: usize = 8;
 /// A window's vectors: the centre, and then the mixtures.
@@ -32,11 +34,11 @@ const SHORTEST_SPAN: f64 = 0.375;
 
 /// Copies may differ by this share of how much the pose changes from window to window: if they
 /// were resampled, and if they have the same frames.
-const RESAMPLED_SHARE: f64 = 0.08;
+const RESAMPLED_SHARE: f64 = 0.12;
 const SAME_FRAMES_SHARE: f64 = 0.01;
 /// The least and the most by which copies may differ, in metres at a human's size.
 const MIN_TOLERANCE: f64 = 0.0005;
-const MAX_TOLERANCE: f64 = 0.01;
+const MAX_TOLERANCE: f64 = 0.012;
 /// The share of its size to which a stored number is sure to be right.
 const PRECISION: f64 = 0.001;
 
@@ -46,7 +48,8 @@ pub(super) const KEYS: usize = 6;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Sketch {
-    joints: u32,
+    /// Equal for clips that may be copies, as [`kind`] gives it.
+    kind: u32,
     /// The rung of the span that the windows cover. If they cover all frames whatever their rate,
     /// it is minus the number of those.
     span: i32,
@@ -63,9 +66,12 @@ pub(super) struct Sketch {
 pub(super) struct Sketches(String);
 
 impl Sketches {
-    /// `positions` holds frame after frame, each of so many `joints`. `size` is the figure's, as a
-    /// multiple of a human's.
-    pub fn of(positions: &[Vec3], joints: usize, fps: f64, size: f64) -> Self {
+    /// `positions` holds the clip's joints in the world, frame after frame. `size` is the figure's,
+    /// as a multiple of a human's.
+    pub fn of(clip: &Clip, positions: &[Vec3], size: f64) -> Self {
+        let joints = clip.joints();
+        let fps = clip.fps();
+        let kind = kind(clip, positions);
         let frames = positions.len() / joints;
         let last = (frames - 1) as f64;
         let seconds = last / fps;
@@ -81,7 +87,7 @@ impl Sketches {
                 let [from, to] = [0, 1].map(|edge| integrals[at / VECTORS + edge][at % VECTORS]);
                 (to - from) / width
             };
-            Sketch::new(std::array::from_fn(mean), joints, *span, seconds, size)
+            Sketch::new(std::array::from_fn(mean), kind, *span, seconds, size)
         };
         let sketches = Vec::from_iter(spans.iter().zip(integrals.chunks(WINDOWS + 1)).map(sketch));
         Self(BASE64_STANDARD.encode(bytemuck::cast_slice(&sketches)))
@@ -92,6 +98,16 @@ impl Sketches {
         let bytes = BASE64_STANDARD.decode(&self.0).unwrap_or_default();
         bytes.chunks_exact(size_of::<Sketch>()).map(bytemuck::pod_read_unaligned).collect()
     }
+}
+
+/// The clip's number of joints. If none of them leaves its place, as when a prop spins, positions say
+/// nothing of the clip, and it is a hash of all its transforms instead.
+fn kind(clip: &Clip, positions: &[Vec3]) -> u32 {
+    let joints = clip.joints();
+    if positions.chunks(joints).any(|pose| pose != &positions[..joints]) {
+        return joints as u32;
+    }
+    clip.frames().fold(0, |hash, frame| xxh3_64_with_seed(bytemuck::cast_slice(frame), hash)) as u32
 }
 
 /// The highest rung within `seconds`, and the one below if a shorter copy may reach only that.
@@ -164,7 +180,7 @@ fn weights(joint: usize, joints: usize) -> [f64; VECTORS] {
 impl Sketch {
     fn new(
         mut means: [DVec3; WINDOWS * VECTORS],
-        joints: usize,
+        kind: u32,
         span: i32,
         seconds: f64,
         size: f64,
@@ -182,7 +198,7 @@ impl Sketch {
         let share = if span < 0 { SAME_FRAMES_SHARE } else { RESAMPLED_SHARE };
         let tolerance = (share * change).max(MIN_TOLERANCE * size).min(MAX_TOLERANCE * size);
         Self {
-            joints: joints as u32,
+            kind,
             span,
             seconds: seconds as f32,
             tolerance: tolerance.max(PRECISION * extent.sqrt()) as f32,
@@ -196,7 +212,7 @@ impl Sketch {
 
     /// A hash that is equal for all sketches that can be compared.
     pub fn group(&self) -> u32 {
-        xxh3_64(bytemuck::bytes_of(&[self.joints, self.span as u32])) as u32
+        xxh3_64(bytemuck::bytes_of(&[self.kind, self.span as u32])) as u32
     }
 
     /// Millimetres that moving and turning leave alone. Each is a mean over half of the windows.
@@ -228,7 +244,7 @@ impl Sketch {
     /// Whether the two are as near as copies are, once one is turned to face as the other does.
     pub fn matches(&self, other: &Self) -> bool {
         let is_as_long = self.span < 0 || f64::from(self.seconds - other.seconds).abs() <= SLACK;
-        if (self.joints, self.span) != (other.joints, other.span) || !is_as_long {
+        if (self.kind, self.span) != (other.kind, other.span) || !is_as_long {
             return false;
         }
         let mut squares = 0.0;

@@ -100,10 +100,10 @@ class ClipTable {
     const [text, verdict, reason] = [byId("search").value.toLowerCase(), byId("verdict").value, byId("reason").value];
     const texts = ["file", "clip", "message"].map((field) => FIELDS.indexOf(field));
     const [verdictAt, reasonsAt] = [FIELDS.indexOf("verdict"), FIELDS.indexOf("reasons")];
-    const [folder, fileAt] = [byId("folder").value, FIELDS.indexOf("file")];
+    const [folder, baseAt, fileAt] = [byId("folder").value, FIELDS.indexOf("folder"), FIELDS.indexOf("file")];
     this.matches = this.sorted.filter(
       (cells) =>
-        (!folder || `${folderOf(cells[fileAt]) || "."}/` === folder) &&
+        (!folder || folderOf(cells[baseAt], cells[fileAt]) === folder) &&
         (!verdict || VERDICTS[cells[verdictAt]] === verdict) &&
         (!reason || cells[reasonsAt].split(" ").includes(reason)) &&
         (!text || texts.some((at) => cells[at].toLowerCase().includes(text))),

@@ -118,6 +118,7 @@ fn one_rate_unit_and_axis_are_set_without_moving_a_joint() {
     judge(&desk, |_, _| ("keep", ""));
     assert!(desk.exits(0, "clean out --out turned --unit mm --up z").1.contains("GLB cannot"));
     check_against_sources(&desk, "turned", 1);
+    assert!(desk.exits(0, "clean out --out fast --rate 90").1.contains("read it with --fps 90"));
     let points = load(&desk, "turned/points.npy");
     assert_eq!((points.unit.metres(), points.up), (0.001, Up::Z));
 }

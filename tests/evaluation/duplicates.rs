@@ -69,6 +69,18 @@ fn copies_are_named_and_near_misses_are_not() {
 }
 
 #[test]
+fn clips_that_only_turn_a_joint_in_place_are_copies_only_if_they_turn_it_alike() {
+    let desk = Desk::new();
+    let head = "HIERARCHY ROOT prop { OFFSET 0 0 0 CHANNELS 1 Yrotation }";
+    for (name, angle) in [("a", 10), ("b", 20), ("c", 10)] {
+        let text = format!("{head}\nMOTION\nFrames: 2\nFrame Time: 0.1\n0\n{angle}\n");
+        desk.write(&format!("data/{name}.bvh"), text.replace(" {", "\n{"));
+    }
+    desk.exits(0, "eval data --out out");
+    assert_eq!(column(&desk, "out/clips.csv", "duplicate_of"), ["", "", "a.bvh"]);
+}
+
+#[test]
 fn shards_and_resumed_runs_name_the_same_copies() {
     let desk = dataset();
     desk.exits(0, "eval data --out whole");

@@ -202,7 +202,11 @@ fn parameters_that_are_odd_say_how() {
     says(&[("poses", &poses), ("trans", &floats(&[FRAMES, 3], &numbers))], "not finite");
     let short = floats(&[2, 3], &[0.0; 6]);
     assert_fails(with(&[("poses", &poses), ("trans", &short)]), &["trans [2, 3]", "60 frames"]);
-    assert_fails(with(&[("poses", &part(0..44)), ("trans", &trans)]), &["poses [60, 132]"]);
+    let turns = points(&rotations(0..22, false)).into_iter().map(DQuat::from_scaled_axis);
+    let two_axes = Vec::from_iter(turns.flat_map(|turn| [turn * DVec3::X, turn * DVec3::Y]));
+    let two_axes = floats(&[FRAMES, 132], bytemuck::cast_slice(&two_axes));
+    assert_fails(with(&[("poses", &two_axes), ("trans", &trans)]), &["poses [60, 132] is not"]);
+    assert_fails(with(&[("motion", &two_axes)]), &["no name or bones"]);
     assert_fails(with(&[("poses", &floats(&[0, 72], &[]))]), &["empty"]);
     let no_rate = npz(&[("poses", &poses)]);
     assert_fails(Asset::from_bytes(&no_rate, "a.npz", &ImportOptions::default()), &["--fps"]);

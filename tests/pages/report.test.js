@@ -57,10 +57,21 @@ test("folders are side by side, and choosing one lists its clips", async () => {
     assert.deepEqual([await cells(6), await cells(7)], [["0", "0", "1"], ["1", "0", "2"]]);
     await page.click("#folder-rows >> text=real/");
     assert.equal(await page.textContent("#range"), "1–3 of 3 rows");
-    await page.selectOption("#folder", "./");
+    await page.selectOption("#folder", { label: "./" });
     assert.deepEqual(await column(page, 1), ["top.bvh"]);
   });
   await assertReadable("grouped/report.html");
+});
+
+test("folders that were given apart stay apart, and very many are joined", async () => {
+  for (let number = 0; number < 101; number++) write(`given/captured/subject${number}/${number}.bvh`, WALK);
+  write("given/generated/sample.bvh", WALK);
+  afterswing("eval", at("given/captured"), at("given/generated"), "--out", "joined");
+  await visit("joined/report.html", async (page) => {
+    assert.deepEqual(await page.locator("#folder-rows button").allTextContents(), ["captured/", "generated/"]);
+    await page.click("#folder-rows >> text=captured/");
+    assert.equal(await page.textContent("#range"), "1–50 of 101 rows");
+  });
 });
 
 test("the worst clips play around their fault", () =>

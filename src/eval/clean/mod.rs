@@ -94,6 +94,7 @@ pub fn clean(
     let mut cleaned = Cleaned::default();
     let mut index = Table::create(&out.join(INDEX), COLUMNS)?;
     let mut unconverted = 0;
+    let mut has_npy = false;
     let all = plan.files;
     for batch in &plan.into_files()?.chunks(FILES_AT_ONCE) {
         let batch: Vec<_> = batch.try_collect()?;
@@ -103,6 +104,8 @@ pub fn clean(
                 Ok(resumed) => {
                     cleaned.resumed += resumed;
                     cleaned.count(file);
+                    let mut pieces = file.clips.iter().flat_map(|clip| &clip.pieces);
+                    has_npy |= pieces.any(|piece| piece.name.ends_with(".npy"));
                     unconverted += list(file, conversion, &mut index)?;
                 }
                 Err(error) => cleaned.failures.push(error.to_string()),
@@ -118,6 +121,11 @@ pub fn clean(
     if unconverted > 0 {
         let problem = "GLB cannot take another unit or up axis, and the index has each file's own";
         cleaned.warnings.push(format!("{problem}: {unconverted} of {} differ", cleaned.files));
+    }
+    if has_npy && let Some(rate) = options.rate {
+        cleaned
+            .warnings
+            .push(format!("a .npy file cannot state its rate; read it with --fps {rate}"));
     }
     if cleaned.files == 0 && cleaned.failures.is_empty() {
         cleaned.warnings.push("the evaluation has no clip to keep or to trim".to_owned());

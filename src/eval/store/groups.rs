@@ -9,7 +9,7 @@ use crate::eval::{ClipRow, Status};
 
 /// With more folders than this, they are joined into those above them.
 const MAX_GROUPS: usize = 100;
-/// Folders at the top cannot be joined. Those past this many are only counted.
+/// Folders that would all be joined into one stay apart. Those past this many are only counted.
 const MAX_TOP_GROUPS: usize = 1000;
 
 #[derive(Default)]
@@ -43,9 +43,9 @@ impl Totals {
 }
 
 pub(super) struct Groups {
-    /// How many folders deep a group's name goes.
+    /// How many parts of a folder's path a group's name has at most.
     depth: usize,
-    /// By folder. The dataset's own is the empty name.
+    /// By folder, from where the evaluation ran.
     totals: BTreeMap<String, Totals>,
     /// How many rows are in no group.
     unlisted: u64,
@@ -53,19 +53,29 @@ pub(super) struct Groups {
 
 impl Default for Groups {
     fn default() -> Self {
-        Self { depth: 16, totals: BTreeMap::new(), unlisted: 0 }
+        Self { depth: 64, totals: BTreeMap::new(), unlisted: 0 }
     }
 }
 
 impl Groups {
-    pub fn add(&mut self, row: &ClipRow) {
-        let folder = top_of(row.file.rsplit_once('/').map_or("", |(it, _)| it), self.depth);
-        if self.totals.len() >= MAX_TOP_GROUPS && !self.totals.contains_key(&folder) {
+    /// `base` is what comes before the row's file in its path.
+    pub fn add(&mut self, base: &str, row: &ClipRow) {
+        let path = format!("{base}{}", row.file);
+        let folder = top_of(path.rsplit_once('/').map_or("", |(it, _)| it), self.depth);
+        if let Some(totals) = self.totals.get_mut(&folder) {
+            totals.add(&Totals::of(row));
+        } else if self.totals.len() >= MAX_TOP_GROUPS {
             self.unlisted += 1;
-            return;
+        } else {
+            self.totals.insert(folder, Totals::of(row));
+            self.join_if_many();
         }
-        self.totals.entry(folder).or_default().add(&Totals::of(row));
-        while self.totals.len() > MAX_GROUPS && self.depth > 1 {
+    }
+
+    fn join_if_many(&mut self) {
+        while self.totals.len() > MAX_GROUPS
+            && !self.totals.keys().map(|folder| top_of(folder, self.depth - 1)).all_equal()
+        {
             self.depth -= 1;
             for (folder, totals) in std::mem::take(&mut self.totals) {
                 self.totals.entry(top_of(&folder, self.depth)).or_default().add(&totals);

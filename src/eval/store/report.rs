@@ -60,7 +60,7 @@ impl Report {
         }
         self.bins.resize(Metrics::COLUMNS.len(), BTreeMap::new());
         for clip in result.clips {
-            self.groups.add(&clip.row);
+            self.groups.add(&self.folders[folder], &clip.row);
             for (bins, value) in self.bins.iter_mut().zip(clip.row.metrics.values()) {
                 // A value on a bin's edge belongs to the bin above, however it rounds.
                 let bin = |it: f64| {

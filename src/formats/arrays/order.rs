@@ -40,6 +40,8 @@ const SYMMETRY: f64 = 0.05;
 const LEG_RATIO: f64 = 1.5;
 /// Two points are on one bone if their distance varies by less than this share.
 const RIGID: f64 = 0.05;
+/// A direction's length is within this of 1, also in float16.
+const UNIT_LENGTH: f64 = 0.002;
 /// A point's partner on a bone is sought this many columns to each side.
 const NEIGHBOURS: usize = 32;
 /// How many poses the bones are judged from.
@@ -274,7 +276,10 @@ pub(super) fn keeps_distances(poses: &[&[DVec3]]) -> bool {
         let mut others = joint.saturating_sub(NEIGHBOURS)..joints.min(joint + NEIGHBOURS);
         others.any(|other| is_bone(joint, other))
     };
-    4 * (0..joints).filter(has_bone).count() > 3 * joints
+    // The columns of a rotation matrix keep their distances too, and are all 1 long.
+    let is_axis =
+        |joint: usize| poses.iter().all(|pose| (pose[joint].length() - 1.0).abs() < UNIT_LENGTH);
+    4 * (0..joints).filter(|&joint| !is_axis(joint)).filter(has_bone).count() > 3 * joints
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
