@@ -34,11 +34,14 @@ const SHORTEST_SPAN: f64 = 0.375;
 
 /// Copies may differ by this share of how much the pose changes from window to window: if they
 /// were resampled, and if they have the same frames.
-const RESAMPLED_SHARE: f64 = 0.12;
+const RESAMPLED_SHARE: f64 = 0.08;
 const SAME_FRAMES_SHARE: f64 = 0.01;
+/// Neither of two clips at one rate was resampled from the other, so timed sketches get only this
+/// share of their tolerance. An actor can repeat a gesture to within the whole of it.
+const SAME_RATE_SHARE: f64 = 0.25;
 /// The least and the most by which copies may differ, in metres at a human's size.
 const MIN_TOLERANCE: f64 = 0.0005;
-const MAX_TOLERANCE: f64 = 0.012;
+const MAX_TOLERANCE: f64 = 0.01;
 /// The share of its size to which a stored number is sure to be right.
 const PRECISION: f64 = 0.001;
 
@@ -55,6 +58,7 @@ pub(super) struct Sketch {
     span: i32,
     /// The clip's length in seconds.
     seconds: f32,
+    fps: f32,
     /// The largest distance from a copy, in metres.
     tolerance: f32,
     /// Window after window, as the bits of float16 metres. The centre is measured from its own mean.
@@ -74,9 +78,8 @@ impl Sketches {
         let kind = kind(clip, positions);
         let frames = positions.len() / joints;
         let last = (frames - 1) as f64;
-        let seconds = last / fps;
         let mut spans = vec![(-(frames as i32), 0.0..last.max(1.0))];
-        for (rung, span) in rungs(seconds - SLACK) {
+        for (rung, span) in rungs(clip.duration() - SLACK) {
             spans.push((rung, SLACK * fps..(SLACK + span) * fps));
         }
         let edges = Vec::from_iter(spans.iter().flat_map(|(_, frames)| window_edges(frames)));
@@ -87,7 +90,7 @@ impl Sketches {
                 let [from, to] = [0, 1].map(|edge| integrals[at / VECTORS + edge][at % VECTORS]);
                 (to - from) / width
             };
-            Sketch::new(std::array::from_fn(mean), kind, *span, seconds, size)
+            Sketch::new(std::array::from_fn(mean), kind, *span, clip, size)
         };
         let sketches = Vec::from_iter(spans.iter().zip(integrals.chunks(WINDOWS + 1)).map(sketch));
         Self(BASE64_STANDARD.encode(bytemuck::cast_slice(&sketches)))
@@ -182,7 +185,7 @@ impl Sketch {
         mut means: [DVec3; WINDOWS * VECTORS],
         kind: u32,
         span: i32,
-        seconds: f64,
+        clip: &Clip,
         size: f64,
     ) -> Self {
         let usual: [DVec3; VECTORS] = std::array::from_fn(|vector| {
@@ -200,7 +203,8 @@ impl Sketch {
         Self {
             kind,
             span,
-            seconds: seconds as f32,
+            seconds: clip.duration() as f32,
+            fps: clip.fps() as f32,
             tolerance: tolerance.max(PRECISION * extent.sqrt()) as f32,
             means: means.map(|mean| mean.to_array().map(|it| f16::from_f32(it as f32).to_bits())),
         }
@@ -256,7 +260,10 @@ impl Sketch {
             across += own.xz().perp_dot(theirs.xz());
         }
         let least_squares = squares - 2.0 * (along * along + across * across).sqrt();
-        let tolerance = f64::from(self.tolerance.min(other.tolerance));
+        let mut tolerance = f64::from(self.tolerance.min(other.tolerance));
+        if self.span >= 0 && self.fps == other.fps {
+            tolerance *= SAME_RATE_SHARE;
+        }
         least_squares / (WINDOWS * VECTORS) as f64 <= tolerance * tolerance
     }
 }

@@ -51,7 +51,8 @@ fn dataset() -> Desk {
         ),
         ("other-half", plain[..120 * 22].to_vec(), 60.0),
         ("other-mirrored", plain.chunks(22).flat_map(mirror).collect(), 60.0),
-        ("other-pace", waving(60.0, 3.2, |at, _| at), 60.0),
+        ("other-pace", waving(20.0, 3.2, |at, _| at), 20.0),
+        ("other-take", waving(60.0, 3.02, |at, _| at), 60.0),
     ] {
         desk.write(&format!("data/{name}.npz"), file(&points, fps));
     }
