@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub(crate) mod film;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -18,7 +19,7 @@ pub(crate) enum Page {
 
 impl Page {
     /// `data` is JSON that is [`embeddable`].
-    pub fn write(self, data: &str, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write(self, data: &dyn Display, out: &mut dyn Write) -> io::Result<()> {
         let (title, style, body, scripts): (_, _, _, &[&str]) = match self {
             #[cfg(feature = "cli")]
             Self::Viewer => (

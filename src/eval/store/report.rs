@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::path::Path;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::groups::Groups;
@@ -125,9 +126,11 @@ impl Report {
             "byFolder": self.groups.to_json(),
             "worst": Value::from_iter(worst),
         });
-        let rows =
-            Vec::from_iter(self.rows.into_sorted_vec().into_iter().map(|(_, row)| row)).join(",");
-        let data = format!("{{\"about\":{},\"rows\":[{rows}]}}", pages::embeddable(&about));
+        let about = pages::embeddable(&about);
+        let rows = self.rows.into_sorted_vec();
+        // Written as they are formatted, because a copy of the rows would double their memory.
+        let rows = rows.iter().map(|(_, row)| row).format(",");
+        let data = format_args!("{{\"about\":{about},\"rows\":[{rows}]}}");
         let mut file = Pending::create(&folder.join(REPORT))?;
         file.fill(|file| Page::Report.write(&data, file)).map(|()| file)
     }
