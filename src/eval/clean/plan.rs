@@ -155,8 +155,9 @@ impl<'a> Plan<'a> {
             let mut clips = Vec::new();
             for (row, clip) in rows.into_iter().zip(&source.clips) {
                 let fate = self.fate(&row, &source);
+                let whole = clip.first_frame..row.frames.unwrap_or(0);
                 let ranges = match fate {
-                    Fate::Whole => vec![clip.first_frame..row.frames.unwrap_or(0)],
+                    Fate::Whole => vec![whole],
                     Fate::Trimmed => ranges(&row.clean_ranges)?,
                     Fate::Dropped | Fate::Duplicate => Vec::new(),
                 };
