@@ -104,6 +104,7 @@ impl<'a> PlayingClip<'a> {
                 kind: schema.event_kinds[event.kind as usize].clone(),
                 region: schema.regions.get(event.region as usize).cloned().unwrap_or_default(),
                 magnitude: rounded(event.magnitude.into(), 4),
+                last_frame: None,
             });
         }
         let own = self.id.row() * schema.regions.len()..(self.id.row() + 1) * schema.regions.len();

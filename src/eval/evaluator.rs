@@ -7,10 +7,10 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::excerpt::Excerpt;
 use super::keyed::from_first_key;
-use super::quality::{Motion, Quality};
+use super::quality::{self, Body, Checks, Motion};
 use super::recipe::Recipe;
 use super::row::{
-    Analysis, ClipEvent, ClipResult, ClipRow, FileResult, FrameArrays, METRICS_VERSION, Status,
+    Analysis, ClipResult, ClipRow, FileResult, FrameArrays, METRICS_VERSION, Status,
     hash_of_errors, rounded,
 };
 use super::sketch::Sketches;
@@ -41,7 +41,7 @@ const REMARKS_SHOWN: usize = 8;
 pub struct Evaluator {
     pub(super) options: EvalOptions,
     pub(super) recipe: Recipe,
-    /// A hash of all that decides a result, besides the file.
+    /// A hash of all that decides what is measured, besides the file.
     pub(super) fingerprint: u64,
     worst: WorstClips,
 }
@@ -82,7 +82,7 @@ impl Evaluator {
         }
         let recipe = Recipe::new(options)?;
         let version = env!("CARGO_PKG_VERSION");
-        let settings = recipe.describe(options);
+        let settings = verdict::without_limits(recipe.describe(options));
         let fingerprint = xxh3_64(format!("{version} {METRICS_VERSION} {settings}").as_bytes());
         Ok(Self { options: options.clone(), recipe, fingerprint, worst: WorstClips::default() })
     }
@@ -98,6 +98,7 @@ impl Evaluator {
     pub fn evaluate_files(&self, files: &[DatasetFile]) -> Vec<FileResult> {
         let read = files.par_iter().with_max_len(1).map(|file| self.read(file));
         let (facts, measured): (Vec<_>, Vec<_>) = read.unzip();
+        let limits = verdict::hash_of(&self.recipe.common.eval);
         let results = files.iter().zip(facts).zip(self.play(measured));
         results
             .map(|((file, facts), mut clips)| {
@@ -109,6 +110,7 @@ impl Evaluator {
                     content: if is_analysed { facts.content } else { None },
                     checksum: facts.checksum,
                     skipped: facts.skipped,
+                    limits,
                     metrics_version: METRICS_VERSION,
                     clips,
                 }
@@ -219,22 +221,36 @@ impl Evaluator {
             clip.duration()
         );
         let skeleton = asset.skeleton_of(clip);
-        let limits = &self.recipe.common.eval;
-        let (survey, playable) = survey(&skeleton, clip)?;
+        let settings = &self.recipe.common.eval;
+        let (mut survey, playable) = survey(&skeleton, clip)?;
+        let body = Body::new(&skeleton, survey.pelvis, &settings.ignore_joints)?;
+        let row = &mut result.row;
+        // The published metrics skip nothing, so missing numbers leave them undefined.
+        if clip.missing.is_empty() {
+            let whole = Motion::new(&survey, clip, &skeleton, first_frame);
+            let floor = settings.floor_height as f32;
+            quality::fill_published(&mut row.metrics, &whole, &body, asset.end_sites(), floor);
+        }
+        let cuts = quality::keep_to_body(&mut survey, &body, clip.fps());
         let motion = Motion::new(&survey, clip, &skeleton, first_frame);
-        let quality = Quality::of(&motion, &survey, (asset, clip, &skeleton), limits);
         let draft = self.recipe.draft_for(&skeleton);
 
-        let row = &mut result.row;
-        describe(row, asset, &motion, &quality);
         for warning in &asset.warnings {
             row.note(warning);
         }
         if first_frame as f64 > LATE_START * motion.fps {
             row.note(&format!("it is judged from its first key, at frame {first_frame}"));
         }
-        result.severity = verdict::judge(&quality, &motion, limits, row);
+        let is_known = |name: &String| skeleton.names().any(|it| quality::is_called(it, name));
+        for name in settings.ignore_joints.iter().filter(|name| !is_known(name)) {
+            row.note(&format!("it has no joint {name:?} to ignore"));
+        }
+        let checks = Checks { motion: &motion, body: &body, asset, clip, row };
+        let quality = checks.run(&cuts, settings, self.options.arrays);
+        describe(&mut result.row, asset, &motion, quality.floor);
+        result.findings = quality.findings;
         result.first_frame = first_frame;
+        verdict::judge(result, settings);
         result.skeleton = Some(hierarchy(&skeleton));
         result.sketches = Sketches::of(clip, &survey.positions, skeleton.stature());
         if let Some(frame) = result.row.fault_frame
@@ -242,11 +258,10 @@ impl Evaluator {
         {
             result.excerpt = Some(Excerpt::around(frame, &motion, quality.floor));
         }
-        result.events = fault_events(&motion, &quality);
         result.arrays = self.options.arrays.then(|| {
-            let held = quality.contacts[..quality.feet.len()].repeat(first_frame);
+            let held = quality.contacts[..body.feet.len()].repeat(first_frame);
             FrameArrays {
-                feet: quality.feet.iter().map(|&it| skeleton.joints()[it].name.clone()).collect(),
+                feet: body.feet.iter().map(|&it| skeleton.joints()[it].name.clone()).collect(),
                 contact: [held, quality.contacts].concat(),
                 ..FrameArrays::default()
             }
@@ -343,7 +358,7 @@ fn crowd_key(skeleton: &Skeleton, pelvis: usize, draft: &Draft) -> u128 {
     hash.digest128()
 }
 
-fn describe(row: &mut ClipRow, asset: &Asset, motion: &Motion, quality: &Quality) {
+fn describe(row: &mut ClipRow, asset: &Asset, motion: &Motion, floor: f32) {
     row.status = Status::Ok;
     row.frames = Some(motion.first_frame + motion.frames);
     row.fps = Some(rounded(motion.fps, 6));
@@ -353,22 +368,7 @@ fn describe(row: &mut ClipRow, asset: &Asset, motion: &Motion, quality: &Quality
     row.unit = Some(rounded(asset.unit.metres(), 9));
     row.unit_uncertain = Some(asset.unit_uncertain);
     row.up_uncertain = Some(asset.up_uncertain);
-    row.floor = Some(rounded(quality.floor.into(), 4));
+    row.floor = Some(rounded(floor.into(), 4));
     row.size = Some(rounded(motion.size.into(), 3));
-    quality.fill(&mut row.metrics, motion.fps);
     row.metrics.round();
-}
-
-fn fault_events(motion: &Motion, quality: &Quality) -> Vec<ClipEvent> {
-    let cuts = quality.cuts.iter().map(|&frame| ("Cut", frame, motion.largest_move(frame).into()));
-    let frozen =
-        quality.frozen.iter().map(|run| ("Frozen", run.start, run.len() as f64 / motion.fps));
-    let event = |(kind, frame, magnitude): (&str, usize, f64)| ClipEvent {
-        time: rounded((motion.first_frame + frame) as f64 / motion.fps, 4),
-        frame: motion.first_frame + frame,
-        kind: kind.to_owned(),
-        region: String::new(),
-        magnitude: rounded(magnitude, 4),
-    };
-    cuts.chain(frozen).map(event).collect()
 }

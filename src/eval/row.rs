@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::excerpt::Excerpt;
+use super::quality::Finding;
 use super::sketch::Sketches;
 
 /// The version of the results. It rises whenever a metric's definition or the reading of files
 /// changes, so that old and new numbers are never mixed.
-pub const METRICS_VERSION: u32 = 2;
+pub const METRICS_VERSION: u32 = 3;
 
 /// A metric's column, for those who show it.
 #[derive(Serialize)]
@@ -62,17 +63,27 @@ metrics! {
     cuts: "", 0;
     /// Smaller jumps, after which a joint carries on as before.
     pops: "", 0;
+    /// Frames into which a joint turns further than any can.
+    flips: "", 0;
     /// Runs of frames that repeat the one before.
     frozen_runs: "", 0;
     /// The time in frozen runs.
     frozen: "s", 4;
+    /// The time in which an arm or a leg is rigid on a moving body.
+    frozen_limb: "s", 4;
+    /// The time in gaps that were filled by straight lines.
+    interpolated: "s", 4;
+    /// The time in poses that no person can take.
+    impossible_pose: "s", 4;
     /// The size of a joint's frame-to-frame noise.
     jitter: "m", 5;
-    /// The mean speed of the foot that bears the body.
+    /// The speed of the foot that bears the body, where it is planted best.
     foot_skate: "m/s", 4;
+    /// The speed of the fastest stretch in which no joint holds.
+    slide: "m/s", 4;
     /// The furthest that a joint is under the floor.
     ground_penetration: "m", 4;
-    /// The time off the floor, in spells longer than a jump.
+    /// The time in which nothing bears the body, in spells longer than a jump.
     floating: "s", 4;
     /// The most that a bone's length varies.
     bone_length_drift: "m", 4;
@@ -82,7 +93,7 @@ metrics! {
     gravity: "m/s²", 2;
     /// The foot-skating ratio of Guided Motion Diffusion.
     skate_ratio_gmd: "", 6;
-    /// The mean jerk of the joints.
+    /// The mean jerk of the joints, which is TransPose's jitter.
     jerk_mean: "m/s³", 3;
     /// Take-offs.
     jumps: "", 0;
@@ -102,6 +113,20 @@ metrics! {
     bend_guard_share: "", 4;
     /// The share in which a chain's direction-change guard does.
     direction_guard_share: "", 4;
+    /// Pops and flips of fingers and toes, which spoil no frame.
+    minor_pops: "", 0;
+    /// The steps a second of a walk or a run.
+    cadence: "1/s", 2;
+    /// The physical foot contact score of EDGE, times 10,000.
+    pfc_edge: "", 6;
+    /// The peak jerk of FlowMDM.
+    peak_jerk_flowmdm: "m/frame³", 6;
+    /// PhysDiff's penetrate, on joints.
+    penetrate_physdiff: "mm", 4;
+    /// PhysDiff's float, on joints.
+    float_physdiff: "mm", 4;
+    /// PhysDiff's skate, on joints.
+    skate_physdiff: "mm/frame", 4;
 }
 
 pub(super) fn rounded(value: f64, decimals: u32) -> f64 {
@@ -173,7 +198,7 @@ pub struct ClipRow {
     pub reasons: String,
     /// The clip's frame that shows its worst fault.
     pub fault_frame: Option<usize>,
-    /// The frames with no cut, pop, freeze or gap, as `first-last`, separated by spaces.
+    /// The frames with no fault, as `first-last`, separated by spaces.
     pub clean_ranges: String,
     /// The file's format, as [`Asset::format`](crate::Asset::format) gives it.
     pub format: String,
@@ -195,6 +220,13 @@ pub struct ClipRow {
     /// that file has several. Only the tables have it, because it takes the whole dataset to tell.
     #[serde(default)]
     pub duplicate_of: String,
+    /// Whether the clip's steps are too fast or too slow for its frame rate to be right.
+    pub rate_uncertain: Option<bool>,
+    /// Whether the clip is a gait on the spot, whose feet are meant to slide.
+    pub in_place: Option<bool>,
+    /// The checks that could not run on the clip, separated by spaces.
+    #[serde(default)]
+    pub unchecked: String,
 }
 
 impl ClipRow {
@@ -211,13 +243,16 @@ pub struct ClipEvent {
     pub time: f64,
     /// The frame of the file that is nearest to the event.
     pub frame: usize,
-    /// What happened: a signal's name, `Stage.<Name>`, `Cut` or `Frozen`.
+    /// What happened: a signal's name, `Stage.<Name>`, or a fault such as `Cut` or `Frozen`.
     pub kind: String,
-    /// The name of the event's region. It is empty for an event of the whole body.
+    /// The name of the event's region, or of the joint that shows a fault best. It is empty for a
+    /// signal of the whole body.
     pub region: String,
-    /// The event's size: 0 to 1, or the metres jumped for a cut, or the seconds held for a frozen
-    /// run.
+    /// The event's size: 0 to 1, or for a fault the metres, degrees or seconds that the manual gives.
     pub magnitude: f64,
+    /// The last frame of the file that a fault lasts to. No other event has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_frame: Option<usize>,
 }
 
 /// Values for each of a clip's frames, frame after frame.
@@ -252,6 +287,9 @@ pub struct ClipResult {
     /// How far past a limit it is, which orders the worst clips. 0 if it is kept.
     pub(super) severity: f64,
     pub(super) excerpt: Option<Excerpt>,
+    /// What the checks found, from which it can be judged again.
+    #[serde(default)]
+    pub(super) findings: Vec<Finding<String>>,
     /// The frame of its first key, from which it is judged.
     #[serde(default)]
     pub(super) first_frame: usize,
@@ -298,6 +336,9 @@ impl ClipResult {
             floor: None,
             size: None,
             up_uncertain: None,
+            rate_uncertain: None,
+            in_place: None,
+            unchecked: String::new(),
         };
         Self {
             row,
@@ -306,6 +347,7 @@ impl ClipResult {
             index: 0,
             severity: 0.0,
             excerpt: None,
+            findings: Vec::new(),
             first_frame: 0,
             skeleton: None,
             sketches: Sketches::default(),
@@ -322,8 +364,8 @@ pub struct FileResult {
     pub file: String,
     /// The folder that this is relative to.
     pub(super) folder: String,
-    /// A hash of its content and of the settings. A result that says more about the machine than
-    /// about the file has none, so that a resumed run never keeps it.
+    /// A hash of its content and of the settings that measured it. A result that says more about
+    /// the machine than about the file has none, so that a resumed run never keeps it.
     pub(super) content: Option<u64>,
     /// A hash of its content alone, by which cleaning knows that it has not changed.
     #[serde(default)]
@@ -331,6 +373,9 @@ pub struct FileResult {
     /// Why the file has no clips. It is empty if it has some, and in results that predate it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(super) skipped: String,
+    /// A hash of the limits that judged it.
+    #[serde(default)]
+    pub(super) limits: u64,
     /// The [`METRICS_VERSION`] that made it. Results of version 1 do not state theirs.
     #[serde(default = "first_version")]
     pub(super) metrics_version: u32,

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::Skeleton;
 
 /// A smaller excess over the surrounding motion is never a cut, in metres.
-const MIN_JUMP: f32 = 0.15;
+pub(crate) const MIN_JUMP: f32 = 0.15;
 /// A lone jump is this many times both adjacent moves, plus `LONE_SPEED` metres a second.
 const LONE_FACTOR: f32 = 4.0;
 const LONE_SPEED: f32 = 4.0;

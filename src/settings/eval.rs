@@ -35,29 +35,40 @@ settings! {
         floor_height: f64 = 0.0, -LARGE..=LARGE;
         /// The height over the floor within which a foot touches it, in metres.
         contact_height: f64 = 0.05, 0.0..=LARGE;
+        /// The joints that no check looks at, with all below them, such as hair or a prop.
+        ignore_joints: Vec<String> = Vec::new();
         /// The most cuts in a clip that is kept whole.
         max_cuts: u32 = 0;
         /// The most pops in a clip that is kept whole.
         max_pops: u32 = 0;
+        /// The most flips of a joint in a clip that is kept whole.
+        max_flips: u32 = 0;
         /// The most seconds of frozen frames in a clip that is kept whole.
         max_frozen: f64 = 0.1, 0.0..=LARGE;
+        /// The most seconds with a frozen arm or leg in a clip that is kept whole.
+        max_frozen_limb: f64 = 0.0, 0.0..=LARGE;
+        /// The most seconds of gaps filled by straight lines in a clip that is kept whole.
+        max_interpolated: f64 = 0.0, 0.0..=LARGE;
+        /// The most seconds of poses that no person can take in a clip that is kept whole.
+        max_impossible_pose: f64 = 0.0, 0.0..=LARGE;
         /// The most NaN or infinite numbers in a clip that is kept whole.
         max_non_finite: u32 = 0;
         /// The share of a clip that its clean ranges must cover for it to be trimmed instead of
-        /// dropped, when its only faults are cuts, pops, frozen frames or numbers that are not
-        /// finite.
+        /// dropped.
         min_clean_share: f64 = 0.75, 0.0..=1.0;
         /// The shortest clean range, in seconds, or half of the clip if that is less.
         min_clean_seconds: f64 = 1.0, 0.0..=LARGE;
-        /// The jitter above which a clip is dropped, in metres.
+        /// The most jitter in a clip, or in any half second of it, in metres.
         max_jitter: f64 = 0.008, 0.0..=LARGE;
         /// The foot skating above which a clip is dropped, in m/s.
-        max_foot_skate: f64 = 0.5, 0.0..=LARGE;
-        /// The depth under the floor beyond which a clip is dropped, in metres.
+        max_foot_skate: f64 = 0.13, 0.0..=LARGE;
+        /// The fastest slide in a clip that is kept whole, in m/s, or `max_foot_skate` if that is more.
+        max_slide: f64 = 0.5, 0.42..=LARGE;
+        /// The greatest depth under the floor in a clip that is kept whole, in metres.
         max_ground_penetration: f64 = 0.12, 0.0..=LARGE;
-        /// The time spent floating above which a clip is dropped, in seconds.
+        /// The most seconds of floating in a clip that is kept whole.
         max_floating: f64 = 0.5, 0.0..=LARGE;
-        /// The change of a bone's length above which a clip is dropped, in metres.
+        /// The greatest change of a bone's length in a clip that is kept whole, in metres.
         max_bone_length_drift: f64 = 0.05, 0.0..=LARGE;
         /// A clip that falls this many times faster or slower than gravity is dropped.
         max_gravity_factor: f64 = 1.7, 1.0..=LARGE;

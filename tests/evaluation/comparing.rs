@@ -7,7 +7,7 @@ use super::*;
 /// Evaluations `slow` and `=fast`, of clips that slide at known speeds.
 fn two_sets() -> Desk {
     let desk = Desk::new();
-    for (set, speeds) in [("slow", &[0.6, 0.7, 0.8, 0.9][..]), ("=fast", &[2.0])] {
+    for (set, speeds) in [("slow", &[0.6, 0.7, 0.8, 0.9][..]), ("=fast", &[1.25])] {
         for speed in speeds {
             let values = figure(|time, _| DVec3::X * speed * time);
             desk.write(&format!("data/{set}/{speed}.npy"), floats(&[241, 22, 3], &values));
@@ -44,7 +44,7 @@ fn each_metric_has_its_mean_and_interval_in_every_form() {
     let line = text.lines().find(|line| line.starts_with("foot_skate ")).unwrap();
     assert_eq!(
         Vec::from_iter(line.split_whitespace())[1..],
-        ["0.750", "[0.545,", "0.955]", "2.00"]
+        ["0.750", "[0.545,", "0.955]", "1.25"]
     );
     desk.write("table.csv", desk.exits(0, "compare slow =fast --csv").0);
     let table = rows(&desk, "table.csv");

@@ -15,6 +15,8 @@ fn save_as(desk: &Desk, name: &str, unit: &str, up: &str) {
 
 fn brief(summary: &Value) -> Value {
     let doubts = summary["doubts"].as_array().unwrap().iter();
+    // The arm has no feet, which has no bearing on how it was read.
+    let doubts = doubts.filter(|it| it["kind"] != "no_feet");
     doubts.map(|it| json!([it["kind"], it["files"], it["examples"], it["flag"]])).collect()
 }
 

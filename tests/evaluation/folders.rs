@@ -58,7 +58,7 @@ fn a_mixed_folder_gives_a_row_for_each_clip_and_each_bad_file() {
     );
     assert!(
         desk.text("data/out/events.csv")
-            .starts_with("file,clip,time,frame,kind,region,magnitude\n")
+            .starts_with("file,clip,time,frame,kind,region,magnitude,last_frame\n")
     );
     let clips = rows(&desk, "data/out/clips.csv");
     assert!(clips.is_sorted_by_key(|row| (&row["file"], &row["clip"])));
@@ -160,7 +160,7 @@ fn resuming_redoes_what_changed_and_only_that() {
     assert!(resume("").contains("resumed: 41 files"));
     desk.exits(0, &format!("{RUN} --out fresh"));
     assert!(tables(&desk, "out") == tables(&desk, "fresh"));
-    assert!(resume("--set eval.max_cuts=9").contains("resumed: 0 files"));
+    assert!(resume("--set eval.floor=fixed").contains("resumed: 0 files"));
 }
 
 #[test]

@@ -134,7 +134,7 @@ fn a_glide_skates_at_its_speed() {
     let metrics = dropped_unless(&values, "foot_skate", "max_foot_skate = 1").row.metrics;
     // The zero padding brings the mean under 0.5 m/s for the first pair and the last.
     assert_eq!([metrics.foot_skate, metrics.skate_ratio_gmd], [Some(0.8), Some(78.0 / 80.0)]);
-    assert_eq!(evaluate(&values, "eval.contact_height = 0.01").row.metrics.foot_skate, None);
+    assert_eq!(evaluate(&values, "eval.contact_height = 0").row.metrics.foot_skate, None);
 }
 
 #[test]
@@ -273,4 +273,29 @@ fn a_clip_is_judged_from_its_first_key_and_counted_in_the_file_s_own_frames() {
     let [early, late] = [early, late].map(|result| result.arrays.unwrap());
     assert_eq!([late.energy.len(), late.contact.len()], [361, 361 * late.feet.len()]);
     assert!(late.stage[300..] == early.stage && late.energy[..300] == [0.0; 300]);
+}
+
+#[test]
+fn the_published_metrics_have_their_papers_values() {
+    // The toes rest at 2 cm, and the figure glides 1 cm a frame.
+    let glide = |height: f64| figure(|time, _| DVec3::new(0.6 * time, height, 0.0));
+    let physdiff = |height: f64| {
+        let metrics = evaluate(&glide(height), "").row.metrics;
+        [metrics.penetrate_physdiff, metrics.float_physdiff, metrics.skate_physdiff]
+            .map(|it| (100.0 * it.unwrap()).round() / 100.0)
+    };
+    assert_eq!([physdiff(0.0), physdiff(-0.05)], [[0.0, 15.0, 0.0], [25.0, 0.0, 10.0]]);
+
+    // The hips' acceleration is a sine, whose mean size is 2 ÷ π of its peak over whole half periods.
+    let pushed = figure(|time, joint| {
+        let push = f64::from(joint == 0) * (std::f64::consts::TAU * time).sin();
+        DVec3::X * (0.6 * time + push)
+    });
+    let expected = 1e4 * 0.01 * 0.01 * 2.0 / std::f64::consts::PI;
+    assert_near(evaluate(&pushed, "").row.metrics.pfc_edge.unwrap(), expected, 0.01);
+
+    // The third difference of one displaced frame peaks at three times its size.
+    let flick = DVec3::new(0.01, -0.02, 0.0);
+    let flicked = figure(|time, joint| flick * f64::from(joint == 20 && (time - 2.0).abs() < 1e-3));
+    assert_near(evaluate(&flicked, "").row.metrics.peak_jerk_flowmdm.unwrap(), 0.09, 1e-4);
 }

@@ -13,8 +13,10 @@ mod joint_orders;
 mod layouts;
 mod metrics;
 mod names;
+mod person;
 mod rules;
 mod smpl;
+mod verdicts;
 
 use std::collections::HashMap;
 use std::io::{Cursor, Write};

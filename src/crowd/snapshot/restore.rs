@@ -93,8 +93,9 @@ impl Crowd {
         let theirs = Config::from_toml(&origin.config).map_err(|error| error.to_string())?;
         let theirs = in_frames(&theirs).to_table();
         let ours = in_frames(&self.config).to_table();
-        // Retargeting acts on the clips, which are compared above.
-        let mut tables = ours.keys().filter(|&table| table != "output" && table != "retarget");
+        // Retargeting acts on the clips, which are compared above, and the others on no state.
+        let is_free = |table: &str| ["retarget", "output", "eval"].contains(&table);
+        let mut tables = ours.keys().filter(|table| !is_free(table));
         match tables.find(|&table| theirs.get(table) != ours.get(table)) {
             Some(table) => Err(format!("it was made with other `{table}` settings")),
             None => Ok(()),

@@ -2,10 +2,15 @@
 
 use std::ops::Range;
 
-use super::Reading;
 use super::ground::Ground;
+use super::{Fault, Finding, Reading};
 use crate::Skeleton;
+use crate::eval::row::rounded;
 
+/// The Earth's, in m/s².
+pub(in crate::eval) const GRAVITY: f64 = 9.81;
+/// A fall that is this many times faster or slower is worth a remark.
+const NOTABLE_FACTOR: f64 = 1.7;
 /// In flight, all of a human is this many metres up.
 const CLEAR: f32 = 0.05;
 const MIN_FRAMES: usize = 6;
@@ -16,18 +21,18 @@ const MIN_FIT: f64 = 0.99;
 const MIN_FOOT_ARC: f64 = 0.04;
 const MIN_FOOT_FIT: f64 = 0.7;
 
-/// The median acceleration of the centre of mass, over the flights that are parabolas.
-pub(super) fn gravity(ground: &Ground, skeleton: &Skeleton, pelvis: usize) -> Option<Reading> {
-    let is_flight = |(frames, ends): &(Range<usize>, [bool; 2])| {
-        frames.len() >= MIN_FRAMES && *ends == [true; 2]
-    };
-    let flights = Vec::from_iter(ground.spells_aloft(CLEAR).filter(is_flight));
+/// The median acceleration of the centre of mass, over the flights that are parabolas. A wrong one
+/// comes from the rate or the unit, so it is a finding on the whole clip.
+pub(super) fn gravity(ground: &Ground) -> Option<Finding> {
+    let is_flight = |frames: &Range<usize>| frames.len() >= MIN_FRAMES && !ground.stands(frames);
+    let flights = Vec::from_iter(ground.flights(CLEAR).filter(is_flight));
     if flights.is_empty() {
         return None;
     }
     let motion = ground.motion;
-    let masses = masses(skeleton, pelvis);
-    let fall = |(frames, _): (Range<usize>, _)| {
+    let pelvis = ground.body.pelvis;
+    let masses = masses(ground.body.skeleton, pelvis);
+    let fall = |frames: Range<usize>| {
         let height = |frame: usize| {
             motion.frame(frame).iter().zip(&masses).map(|(at, mass)| f64::from(at.y) * mass).sum()
         };
@@ -43,7 +48,19 @@ pub(super) fn gravity(ground: &Ground, skeleton: &Skeleton, pelvis: usize) -> Op
         let value = (-2.0 * curvature * motion.fps * motion.fps) as f32;
         is_free.then_some(Reading { value, frame: frames.start.midpoint(frames.end) })
     };
-    Reading::quantile(flights.into_iter().filter_map(fall).collect(), 0.5)
+    let median = Reading::quantile(flights.into_iter().filter_map(fall).collect(), 0.5)?;
+    Some(
+        Finding::new(Fault::Gravity, pelvis, 0..motion.frames, median.value).shown_by(median.frame),
+    )
+}
+
+/// The rate or the unit that would explain a fall far from the Earth's.
+pub(super) fn remark(gravity: f64, fps: f64) -> Option<String> {
+    let factor = GRAVITY / gravity;
+    (factor.max(1.0 / factor) > NOTABLE_FACTOR).then(|| {
+        let fps = fps * factor.sqrt();
+        format!("its fall fits {fps:.0} fps, or a unit {} times as long", rounded(factor, 2))
+    })
 }
 
 /// Each joint's share of the body. A bone is taken to be as thick as what hangs from it is long.

@@ -2,49 +2,65 @@
 
 use std::ops::Range;
 
-use glam::Vec3Swizzles;
-
 use super::runs::spells;
-use super::{Motion, Reading};
-use crate::Skeleton;
+use super::{Body, Fault, Finding, Motion, Reading};
 
 /// Speeds are taken over this many seconds, so that noise does not count for more at a high rate.
-const SPEED_SECONDS: f64 = 0.05;
+const SPEED_SECONDS: f64 = 0.04;
 /// The lowest joint rests while it rises or sinks by fewer metres a second.
 const RESTING: f32 = 0.1;
 /// The share of its resting heights that are below the floor.
 const BELOW_FLOOR: f64 = 0.25;
-/// A body floats if it is this far up, for more seconds than a jump takes.
-const FLOATING_HEIGHT: f32 = 0.1;
+/// A body floats if it is off the floor for more seconds than a jump takes.
 const LONGEST_JUMP: f64 = 1.0;
+/// A whole clip hovers if all but a few frames are this share of the contact height over the floor.
+const HOVERING: f32 = 0.9;
+const FEW_FRAMES: f64 = 0.05;
+/// Frames are reported in which a joint is this many metres under the floor.
+const NOTABLE_DEPTH: f32 = 0.01;
+/// A stair or a rung is at least this many metres from the floor.
+const MIN_STEP: f32 = 0.1;
+/// A joint stands on something while it moves by fewer metres a second.
+const RESTING_JOINT: f32 = 0.15;
+/// A hand on a bar or a hip on a seat may move by this many. It does so in over this share of frames.
+const BEARING: f32 = 0.35;
+const BORNE: f64 = 0.35;
+/// The lowest joint rises or sinks this many metres a second in a step, and in a jump.
+const STEPPING: f32 = 0.3;
+const JUMPING: f32 = 1.0;
+/// In a step it is this many times as fast as the stillest joint.
+const STEP_CONTRAST: f32 = 2.5;
+/// The seconds on each side of leaving the floor in which that shows.
+const LEAVING_SECONDS: f64 = 0.25;
 
 pub(super) struct Ground<'a> {
     pub motion: &'a Motion<'a>,
+    pub body: &'a Body<'a>,
     pub floor: f32,
+    /// The height that the lowest joint rests at. It is the floor, unless that is fixed.
+    pub level: f32,
     /// The height of each frame's lowest joint.
     pub lowest: Vec<f32>,
-    contact_height: f32,
+    pub contact_height: f32,
     /// How many frames a speed is taken over.
-    speed_frames: usize,
+    pub speed_frames: usize,
+    is_fixed: bool,
 }
 
 impl<'a> Ground<'a> {
     pub fn new(
         motion: &'a Motion,
-        skeleton: &Skeleton,
-        pelvis: usize,
-        floor: Option<f32>,
+        body: &'a Body,
+        fixed: Option<f32>,
         contact_height: f32,
     ) -> Self {
-        // A rig's root and its controls often stay on the floor, whatever the body does.
-        let body = skeleton.branch(pelvis);
         let lowest_in = |frame: usize| {
             let frame = motion.frame(frame);
             let lower = |low: f32, y: f32| if y < low { y } else { low };
-            body.iter().map(|&joint| frame[joint].y).fold(f32::MAX, lower)
+            body.joints.iter().map(|&joint| frame[joint].y).fold(f32::MAX, lower)
         };
         let lowest = Vec::from_iter((0..motion.frames).map(lowest_in));
-        let speed_frames = ((SPEED_SECONDS * motion.fps + 0.01) as usize).max(1);
+        let speed_frames = motion.frames_in(SPEED_SECONDS);
         let level = |frames: &mut dyn Iterator<Item = usize>| {
             let heights = frames.map(|frame| Reading { value: lowest[frame], frame });
             Reading::quantile(heights.collect(), BELOW_FLOOR).map(|it| it.value)
@@ -53,17 +69,25 @@ impl<'a> Ground<'a> {
         let mut resting = motion
             .starts(speed_frames + 1)
             .filter(|&it| (lowest[it + speed_frames] - lowest[it]).abs() < most);
-        let floor = floor
-            .or_else(|| level(&mut resting))
-            .or_else(|| level(&mut motion.starts(1)))
-            .unwrap_or(lowest[0]);
-        Self { motion, floor, lowest, contact_height: contact_height * motion.size, speed_frames }
+        let level =
+            level(&mut resting).or_else(|| level(&mut motion.starts(1))).unwrap_or(lowest[0]);
+        Self {
+            motion,
+            body,
+            floor: fixed.unwrap_or(level),
+            level,
+            lowest,
+            contact_height: contact_height * motion.size,
+            speed_frames,
+            is_fixed: fixed.is_some(),
+        }
     }
 
-    /// Frame after frame, 1 for each of the `soles` that has a joint on the floor.
-    pub fn contacts(&self, soles: &[Vec<usize>]) -> Vec<u8> {
+    /// Frame after frame, 1 for each foot that has a joint on the floor.
+    pub fn contacts(&self) -> Vec<u8> {
         let frames = (0..self.motion.frames).map(|frame| self.motion.frame(frame));
         let top = self.floor + self.contact_height;
+        let soles = &self.body.soles;
         frames
             .flat_map(|frame| {
                 soles.iter().map(move |sole| u8::from(sole.iter().any(|&it| frame[it].y < top)))
@@ -71,64 +95,139 @@ impl<'a> Ground<'a> {
             .collect()
     }
 
-    /// The mean level speed of the slowest joint of any foot on the floor. A foot that pivots, or
-    /// swings low past a planted one, does not skate.
-    pub fn foot_skate(&self, soles: &[Vec<usize>], contacts: &[u8]) -> Option<Reading> {
+    /// The furthest that a joint is under the floor, and the stretches in which one is. Under a
+    /// floor that was detected, there may be a lower one that the body steps down to.
+    pub fn penetration(&self) -> (Option<f32>, Vec<Finding>) {
         let motion = self.motion;
-        let speed_frames = self.speed_frames;
-        let slowest = |frame: usize| {
-            let from = motion.frame(frame);
-            let to = motion.frame(frame + speed_frames);
-            let touches = |foot: usize| {
-                [frame, frame + speed_frames]
-                    .iter()
-                    .all(|it| contacts[it * soles.len() + foot] == 1)
-            };
-            let joints =
-                (0..soles.len()).filter(|&foot| touches(foot)).flat_map(|foot| &soles[foot]);
-            let square =
-                joints.map(|&it| (to[it] - from[it]).xz().length_squared()).reduce(f32::min)?;
-            Some(Reading {
-                value: square.sqrt() * (motion.fps / speed_frames as f64) as f32,
-                frame,
-            })
+        let mut depths = vec![0.0; motion.frames];
+        for frame in motion.starts(1) {
+            depths[frame] = (self.floor - self.lowest[frame]).max(0.0);
+        }
+        let notable = NOTABLE_DEPTH * motion.size;
+        let deepest = |frames: Range<usize>| {
+            let worst = Reading::largest(
+                frames.clone().map(|frame| Reading { value: depths[frame], frame }),
+            )?;
+            let joint = self.lowest_joint(worst.frame);
+            Some(
+                Finding::new(Fault::GroundPenetration, joint, frames, worst.value)
+                    .shown_by(worst.frame),
+            )
         };
-        let speeds = Vec::from_iter(motion.starts(speed_frames + 1).filter_map(slowest));
-        let mean = speeds.iter().map(|it| f64::from(it.value)).sum::<f64>() / speeds.len() as f64;
-        Reading::largest(speeds.into_iter())
-            .map(|fastest| Reading { value: mean as f32, ..fastest })
+        let is_lower_floor = |finding: &Finding| {
+            let is_under = |frame: usize, sole: &[usize]| {
+                sole.iter().any(|&joint| motion.frame(frame)[joint].y < self.floor - notable)
+            };
+            let stands_there = |frame: usize| self.body.soles.iter().all(|it| is_under(frame, it));
+            !self.is_fixed
+                && finding.magnitude > MIN_STEP * motion.size
+                && finding.frames.clone().any(stands_there)
+                && self.is_climbed(&finding.frames)
+        };
+        let stretches =
+            spells(0..motion.frames, |frame| depths[frame] > notable).filter_map(deepest);
+        let mut findings = Vec::from_iter(stretches.filter(|it| !is_lower_floor(it)));
+        // A limit that is stricter than what is reported holds for the clip as a whole.
+        if let Some(whole) = deepest(0..motion.frames).filter(|_| !motion.shots.is_empty()) {
+            findings.push(Finding { magnitude: whole.magnitude.min(notable), ..whole });
+        }
+        (findings.iter().map(|it| it.magnitude).reduce(f32::max), findings)
     }
 
-    pub fn penetration(&self) -> Option<Reading> {
-        let depth =
-            |frame: usize| Reading { value: (self.floor - self.lowest[frame]).max(0.0), frame };
-        Reading::largest(self.motion.starts(1).map(depth))
+    /// The stretches in which nothing bears the body, for longer than a jump.
+    pub fn floating(&self) -> Vec<Finding> {
+        let motion = self.motion;
+        let finding = |frames: Range<usize>| {
+            let joint = self.lowest_joint(frames.start);
+            Finding::new(Fault::Floating, joint, frames.clone(), motion.seconds(&frames))
+        };
+        // A skeleton's lowest joint is inside the sole, so it rests somewhat over a fixed floor.
+        let hovering = self.floor + HOVERING * self.contact_height;
+        let standing = self.level.clamp(self.floor, hovering);
+        let mut is_aloft = vec![false; motion.frames];
+        for frame in motion.starts(1) {
+            is_aloft[frame] = self.lowest[frame] > standing + self.contact_height;
+        }
+        let is_stairs = |frames: &Range<usize>| {
+            let is_high = |frame: usize| self.lowest[frame] > standing + MIN_STEP * motion.size;
+            // A capture's two feet may rest some centimetres apart, and its floor may slope.
+            (!self.is_fixed || frames.clone().any(is_high)) && self.is_climbed(frames)
+        };
+        let longest_jump = (LONGEST_JUMP * f64::from(motion.size).sqrt()) as f32;
+        let aloft = spells(0..motion.frames, |frame| is_aloft[frame]);
+        let (stairs, floats): (Vec<_>, Vec<_>) =
+            aloft.filter(|it| motion.seconds(it) > longest_jump).partition(is_stairs);
+
+        let judged = motion.starts(1).count() - stairs.iter().map(Range::len).sum::<usize>();
+        let down = motion.starts(1).filter(|&frame| self.lowest[frame] <= hovering).count();
+        if (down as f64) < FEW_FRAMES * judged as f64 {
+            return vec![finding(0..motion.frames)];
+        }
+        floats.into_iter().map(finding).collect()
     }
 
-    /// Each run of frames in which all joints are over `height`, and whether it starts and ends
-    /// within its shot.
-    pub fn spells_aloft(&self, height: f32) -> impl Iterator<Item = (Range<usize>, [bool; 2])> {
+    /// Each run of frames within a shot in which all joints are over `height`, with a frame on the
+    /// floor before and after it.
+    pub fn flights(&self, height: f32) -> impl Iterator<Item = Range<usize>> {
         let is_aloft =
             move |frame: usize| self.lowest[frame] - self.floor > height * self.motion.size;
         self.motion.shots.iter().flat_map(move |shot| {
-            spells(shot.clone(), is_aloft)
-                .map(|it| (it.clone(), [it.start > shot.start, it.end < shot.end]))
+            spells(shot.clone(), is_aloft).filter(|it| it.start > shot.start && it.end < shot.end)
         })
     }
 
-    /// Seconds in all.
-    pub fn floating(&self) -> Option<Reading> {
-        let seconds = |spell: Range<usize>| Reading {
-            value: (spell.len() as f64 / self.motion.fps) as f32,
-            frame: spell.start,
+    /// Whether some joint is at rest in most of `frames`, as on a stair.
+    pub fn stands(&self, frames: &Range<usize>) -> bool {
+        self.share_within(RESTING_JOINT, frames) > 0.5
+    }
+
+    /// The share of `frames` in which some joint is slower than `speed`.
+    fn share_within(&self, speed: f32, frames: &Range<usize>) -> f64 {
+        let starts = Vec::from_iter(self.speed_starts(frames.clone()));
+        let slow = starts.iter().filter(|&&frame| self.least_move(frame) < self.distance_at(speed));
+        slow.count() as f64 / starts.len().max(1) as f64
+    }
+
+    /// Whether something bears the body in `frames`, and it gets there or back by a step or a jump.
+    /// A body that is merely lifted or sunk moves as one.
+    fn is_climbed(&self, frames: &Range<usize>) -> bool {
+        let reach = self.motion.frames_in(LEAVING_SECONDS);
+        let is_leaving = |frame: usize| {
+            let rise = (self.lowest[frame + self.speed_frames] - self.lowest[frame]).abs();
+            rise > self.distance_at(JUMPING)
+                || rise > self.distance_at(STEPPING).max(STEP_CONTRAST * self.least_move(frame))
         };
-        let longest_jump = (LONGEST_JUMP * f64::from(self.motion.size).sqrt()) as f32;
-        let spells = self.spells_aloft(FLOATING_HEIGHT).map(|(spell, _)| seconds(spell));
-        let floats = Vec::from_iter(spells.filter(|spell| spell.value > longest_jump));
-        let value = floats.iter().fold(0.0, |sum, spell| sum + spell.value);
-        let frame = Reading::largest(floats.into_iter())
-            .map(|it| it.frame)
-            .or(self.motion.starts(1).next())?;
-        Some(Reading { value, frame })
+        let is_stepped = |edge: usize| {
+            let is_within_shot =
+                self.motion.shots.iter().any(|it| it.start < edge && edge < it.end);
+            is_within_shot
+                && self.speed_starts(edge.saturating_sub(reach)..edge + reach).any(is_leaving)
+        };
+        (is_stepped(frames.start) || is_stepped(frames.end))
+            && self.share_within(BEARING, frames) > BORNE
+    }
+
+    /// Those of `frames` from which a speed can be taken.
+    fn speed_starts(&self, frames: Range<usize>) -> impl Iterator<Item = usize> {
+        self.motion.shots.iter().flat_map(move |shot| {
+            frames.start.max(shot.start)..frames.end.min(shot.end.saturating_sub(self.speed_frames))
+        })
+    }
+
+    /// The metres that the stillest joint moves from `frame` on, while a speed is taken.
+    fn least_move(&self, frame: usize) -> f32 {
+        let [from, to] = [frame, frame + self.speed_frames].map(|it| self.motion.frame(it));
+        let squares = self.body.joints.iter().map(|&joint| from[joint].distance_squared(to[joint]));
+        squares.fold(f32::MAX, f32::min).sqrt()
+    }
+
+    /// How far this figure goes while a speed is taken, at what is `speed` to a human.
+    fn distance_at(&self, speed: f32) -> f32 {
+        speed * self.motion.size * (self.speed_frames as f64 / self.motion.fps) as f32
+    }
+
+    pub fn lowest_joint(&self, frame: usize) -> usize {
+        let is_lowest = |&&joint: &&usize| self.motion.frame(frame)[joint].y == self.lowest[frame];
+        self.body.joints.iter().find(is_lowest).map_or(self.body.pelvis, |&joint| joint)
     }
 }

@@ -1,119 +1,248 @@
-//! What can be told from a clip's own frames, without the engine.
+//! What can be told from a clip's own frames, without the engine and without any limit.
 
+mod body;
+mod cadence;
+mod finding;
 mod flight;
+mod frozen;
+mod gaps;
 mod ground;
+mod jumps;
 mod motion;
+mod noise;
+mod poses;
+mod posture;
 mod published;
 mod reading;
 mod runs;
-mod smoothness;
+mod skating;
+mod stretch;
+mod twists;
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
+pub(super) use body::{Body, is_called};
+pub(super) use finding::{Fault, Finding};
+pub(super) use flight::GRAVITY;
 pub(super) use motion::Motion;
+pub(super) use published::fill as fill_published;
 pub(super) use reading::Reading;
 
-use super::row::Metrics;
-use crate::rig::anatomy::Anatomy;
+use super::row::{ClipRow, Metrics};
 use crate::rig::survey::Survey;
 use crate::settings::{EvalSettings, Floor};
-use crate::{Asset, Clip, Skeleton};
+use crate::{Asset, Clip};
+use cadence::Cadence;
 use ground::Ground;
+use jumps::Jumps;
+use skating::Supports;
 
-/// All that was measured.
+/// The frames of a clip's cuts.
+pub(super) struct Cuts {
+    of_body: Vec<usize>,
+    /// Those that only ignored joints, fingers or toes make.
+    small: Vec<usize>,
+}
+
+/// Takes the ignored joints' motion out of `survey`, and the cuts that the body carries on through.
+pub(super) fn keep_to_body(survey: &mut Survey, body: &Body, fps: f64) -> Cuts {
+    body.hide(&body.is_ignored, &mut survey.positions);
+    let small = jumps::remove_small_cuts(survey, body, fps);
+    Cuts { of_body: (0..survey.cuts.len()).filter(|&frame| survey.cuts[frame]).collect(), small }
+}
+
+/// What was measured, besides the row's own columns.
 pub(super) struct Quality {
-    pub cuts: Vec<usize>,
-    pub pops: Vec<usize>,
-    /// Each run of frames that repeat the one before it.
-    pub frozen: Vec<Range<usize>>,
-    pub missing: Vec<usize>,
+    pub findings: Vec<Finding<String>>,
     pub floor: f32,
-    pub jitter: Option<Reading>,
-    pub foot_skate: Option<Reading>,
-    pub penetration: Option<Reading>,
-    pub floating: Option<Reading>,
-    pub drift: Option<Reading>,
-    pub gravity: Option<Reading>,
-    skate_ratio: Option<f64>,
-    jerk: Option<f64>,
-    /// The feet's joints, and for each frame whether each touches the floor.
-    pub feet: Vec<usize>,
+    /// Frame after frame, whether each foot touches the floor. It is empty unless it was asked for.
     pub contacts: Vec<u8>,
 }
 
-impl Quality {
-    pub fn of(
-        motion: &Motion,
-        survey: &Survey,
-        (asset, clip, skeleton): (&Asset, &Clip, &Skeleton),
-        settings: &EvalSettings,
-    ) -> Self {
+/// Runs the checks on one clip, and fills in its row.
+pub(super) struct Checks<'a> {
+    pub motion: &'a Motion<'a>,
+    pub body: &'a Body<'a>,
+    pub asset: &'a Asset,
+    pub clip: &'a Clip,
+    pub row: &'a mut ClipRow,
+}
+
+impl Checks<'_> {
+    pub fn run(mut self, cuts: &Cuts, settings: &EvalSettings, wants_contacts: bool) -> Quality {
         let is_fixed = match settings.floor {
-            Floor::Auto => asset.format() == "positions",
+            Floor::Auto => !self.has_rotations(),
             floor => floor == Floor::Fixed,
         };
-        let anatomy = Anatomy::of(skeleton);
-        let feet = anatomy.soles();
-        let fixed = settings.floor_height as f32;
-        let ground = Ground::new(
-            motion,
-            skeleton,
-            survey.pelvis,
-            is_fixed.then_some(fixed),
-            settings.contact_height as f32,
-        );
-        let soles = Vec::from_iter(feet.iter().map(|&foot| skeleton.branch(foot)));
-        let contacts = ground.contacts(&soles);
-        let drift = if asset.is_boneless() {
-            None
-        } else {
-            smoothness::drift(motion, skeleton, survey.pelvis)
+        let fixed = is_fixed.then_some(settings.floor_height as f32);
+        let ground = Ground::new(self.motion, self.body, fixed, settings.contact_height as f32);
+        let mut findings = self.continuity(cuts);
+        findings.extend(self.support(&ground));
+        findings.extend(self.anatomy());
+        count(&findings, self.motion, &mut self.row.metrics);
+
+        findings.sort_by_key(|finding| (finding.fault, finding.frames.start));
+        let named = |Finding { fault, joint, frames, frame, magnitude }: Finding| Finding {
+            fault,
+            joint: self.body.name(joint).to_owned(),
+            frames,
+            frame,
+            magnitude,
         };
-        // The published metrics skip nothing, so missing numbers leave them undefined.
-        let mut skate_ratio = None;
-        let mut jerk = None;
-        if clip.missing.is_empty() {
-            skate_ratio =
-                anatomy.toes().and_then(|toes| published::skate_ratio(motion, toes, fixed));
-            jerk = published::jerk_mean(motion, asset.end_sites());
-        }
-        Self {
-            cuts: (0..motion.frames).filter(|&frame| survey.cuts[frame]).collect(),
-            pops: smoothness::pops(motion),
-            frozen: smoothness::frozen(motion),
-            missing: clip.missing.to_vec(),
+        Quality {
+            findings: findings.into_iter().map(named).collect(),
             floor: ground.floor,
-            jitter: smoothness::jitter(motion),
-            foot_skate: ground.foot_skate(&soles, &contacts),
-            penetration: ground.penetration(),
-            floating: ground.floating(),
-            drift,
-            gravity: flight::gravity(&ground, skeleton, survey.pelvis),
-            skate_ratio,
-            jerk,
-            feet,
-            contacts,
+            contacts: if wants_contacts { ground.contacts() } else { Vec::new() },
         }
     }
 
-    pub fn frozen_seconds(&self, fps: f64) -> f64 {
-        self.frozen.iter().map(Range::len).sum::<usize>() as f64 / fps
+    fn has_rotations(&self) -> bool {
+        self.asset.format() != "positions"
     }
 
-    pub fn fill(&self, metrics: &mut Metrics, fps: f64) {
-        let value = |reading: Option<Reading>| reading.map(|it| f64::from(it.value));
-        metrics.cuts = Some(self.cuts.len() as f64);
-        metrics.pops = Some(self.pops.len() as f64);
-        metrics.frozen_runs = Some(self.frozen.len() as f64);
-        metrics.frozen = Some(self.frozen_seconds(fps));
-        metrics.non_finite = Some(self.missing.len() as f64);
-        metrics.jitter = value(self.jitter);
-        metrics.foot_skate = value(self.foot_skate);
-        metrics.ground_penetration = value(self.penetration);
-        metrics.floating = value(self.floating);
-        metrics.bone_length_drift = value(self.drift);
-        metrics.gravity = value(self.gravity);
-        metrics.skate_ratio_gmd = self.skate_ratio;
-        metrics.jerk_mean = self.jerk;
+    /// Checks how each frame follows from the last.
+    fn continuity(&mut self, cuts: &Cuts) -> Vec<Finding> {
+        let Self { motion, body, clip, .. } = *self;
+        let jumps = Jumps { motion, body, clip, has_rotations: self.has_rotations() };
+        let mut findings = Vec::from_iter(cuts.of_body.iter().map(|&frame| jumps.cut(frame)));
+        findings.extend(jumps.pops(&cuts.small));
+        if self.asset.is_boneless() {
+            self.skip("flips");
+        } else {
+            findings.extend(jumps.flips());
+        }
+        findings.sort_by_key(|finding| (finding.fault, finding.frame));
+        findings.dedup_by_key(|finding| (finding.fault, finding.frame));
+
+        let missing = clip.missing.iter().copied().dedup();
+        let gaps = missing.map(|frame| frame..frame + 1).coalesce(|one, next| {
+            if one.end == next.start { Ok(one.start..next.end) } else { Err((one, next)) }
+        });
+        let gap = |it: Range<usize>| {
+            Finding::new(Fault::NonFinite, body.pelvis, it.clone(), motion.seconds(&it))
+        };
+        findings.extend(gaps.map(gap));
+        self.row.metrics.non_finite = Some(clip.missing.len() as f64);
+
+        findings.extend(frozen::frozen(motion, body));
+        findings.extend(gaps::interpolated(motion, body));
+        let (jitter, noisy) = noise::jitter(motion);
+        findings.extend(noisy);
+        self.row.metrics.jitter = jitter.map(f64::from);
+        if jitter.is_none() {
+            self.skip("jitter");
+        }
+        findings
     }
+
+    /// Checks how the body meets the floor.
+    fn support(&mut self, ground: &Ground) -> Vec<Finding> {
+        let (depth, mut findings) = ground.penetration();
+        self.row.metrics.ground_penetration = depth.map(f64::from);
+        findings.extend(ground.floating());
+        if let Some(fall) = flight::gravity(ground) {
+            self.row.metrics.gravity = Some(fall.magnitude.into());
+            if let Some(remark) = flight::remark(fall.magnitude.into(), self.motion.fps) {
+                self.row.note(&remark);
+            }
+            findings.push(fall);
+        }
+
+        let cadence = Cadence::of(self.motion, self.body);
+        self.row.metrics.cadence = cadence.as_ref().map(|it| it.steps_a_second.into());
+        let doubt = cadence.as_ref().and_then(|cadence| cadence.doubt(self.motion.size));
+        self.row.rate_uncertain = Some(doubt.is_some());
+        if let Some(doubt) = doubt {
+            self.row.note(&doubt);
+        }
+
+        if self.body.feet.is_empty() {
+            self.skip("foot_skate slide");
+            self.row.note("no feet were found, so skating was not checked");
+            return findings;
+        }
+        let supports = Supports::new(ground);
+        let is_in_place = supports.is_on_a_belt();
+        self.row.in_place = Some(is_in_place);
+        if is_in_place {
+            self.skip("foot_skate slide");
+            self.row.note("it is an in-place cycle");
+        } else if let Some(skate) = supports.foot_skate() {
+            let slides = supports.slides();
+            self.row.metrics.foot_skate = Some(skate.magnitude.into());
+            self.row.metrics.slide =
+                Some(slides.iter().map(|it| it.magnitude).fold(0.0, f32::max).into());
+            findings.push(skate);
+            findings.extend(slides);
+        } else {
+            self.skip("foot_skate slide");
+        }
+        findings
+    }
+
+    /// Checks the bones, and what a person's joints allow.
+    fn anatomy(&mut self) -> Vec<Finding> {
+        let Self { motion, body, .. } = *self;
+        let (drift, mut findings) = if self.asset.is_boneless() {
+            (None, Vec::new())
+        } else {
+            stretch::drift(motion, body)
+        };
+        self.row.metrics.bone_length_drift = drift.map(f64::from);
+        if drift.is_none() {
+            self.skip("bone_length_drift");
+        }
+        let Some(human) = body.human.as_ref().filter(|_| !self.asset.is_boneless()) else {
+            self.skip("frozen_limb impossible_pose cadence");
+            return findings;
+        };
+        let limbs = frozen::frozen_limbs(motion, body);
+        self.row.metrics.frozen_limb = Some(seconds_in(limbs.iter(), motion));
+        findings.extend(limbs);
+
+        let poses = poses::check(motion, body, human, self.has_rotations().then_some(self.clip));
+        self.row.metrics.impossible_pose = Some(seconds_in(poses.findings.iter(), motion));
+        if let Some(remark) = poses.remark(body) {
+            self.row.note(&remark);
+        }
+        if !poses.knows_facing {
+            self.skip("head_facing");
+        }
+        findings.extend(poses.findings);
+        findings
+    }
+
+    /// Records that checks could not run.
+    fn skip(&mut self, checks: &str) {
+        let unchecked = &mut self.row.unchecked;
+        unchecked.extend([if unchecked.is_empty() { "" } else { " " }, checks]);
+    }
+}
+
+/// Fills in the metrics that count findings, or their time.
+fn count(findings: &[Finding], motion: &Motion, metrics: &mut Metrics) {
+    let of = |fault: Fault| findings.iter().filter(move |finding| finding.fault == fault);
+    let count = |fault: Fault| Some(of(fault).count() as f64);
+    let seconds = |fault: Fault| Some(seconds_in(of(fault), motion));
+    metrics.cuts = count(Fault::Cut);
+    metrics.pops = count(Fault::Pop);
+    metrics.minor_pops = count(Fault::MinorPop);
+    metrics.flips = count(Fault::Flip);
+    metrics.frozen_runs = count(Fault::Frozen);
+    metrics.frozen = seconds(Fault::Frozen);
+    metrics.interpolated = seconds(Fault::Interpolated);
+    metrics.floating = seconds(Fault::Floating);
+}
+
+/// The seconds that any of `findings` covers.
+fn seconds_in<'a>(findings: impl Iterator<Item = &'a Finding>, motion: &Motion) -> f64 {
+    let mut covered = 0;
+    let mut end = 0;
+    for frames in findings.map(|finding| &finding.frames).sorted_by_key(|frames| frames.start) {
+        covered += frames.end.saturating_sub(frames.start.max(end));
+        end = end.max(frames.end);
+    }
+    covered as f64 / motion.fps
 }

@@ -74,9 +74,34 @@ impl<'a> Motion<'a> {
         self.shots.iter().flat_map(move |shot| shot.start..(shot.end + 1).saturating_sub(len))
     }
 
-    /// The furthest that a joint moves into `frame`.
-    pub fn largest_move(&self, frame: usize) -> f32 {
-        let moves = self.frame(frame).iter().zip(self.frame(frame - 1));
-        moves.map(|(now, before)| now.distance(*before)).fold(0.0, f32::max)
+    /// The joint that moves furthest into `frame`, and by how many metres.
+    pub(super) fn largest_move(&self, frame: usize) -> (usize, f32) {
+        let pairs = self.frame(frame).iter().zip(self.frame(frame - 1));
+        let moves = pairs.map(|(now, before)| now.distance(*before)).enumerate();
+        moves.fold((0, 0.0), |most, next| if next.1 > most.1 { next } else { most })
+    }
+
+    /// The mean over the joints of the square of their distance between two frames.
+    pub(super) fn mean_square_move(&self, from: usize, to: usize) -> f32 {
+        let [(from, from_rest), (to, to_rest)] =
+            [from, to].map(|frame| self.window::<1>(frame)[0].as_chunks::<8>());
+        let square = |(from, to): (&f32, &f32)| (to - from) * (to - from);
+        let mut sums = [0.0; 8];
+        for (from, to) in from.iter().zip(to) {
+            for (sum, pair) in sums.iter_mut().zip(from.iter().zip(to)) {
+                *sum += square(pair);
+            }
+        }
+        let rest = from_rest.iter().zip(to_rest).map(square);
+        sums.into_iter().chain(rest).sum::<f32>() / self.joints as f32
+    }
+
+    /// The nearest whole number of frames to `seconds`, and at least one.
+    pub(super) fn frames_in(&self, seconds: f64) -> usize {
+        ((seconds * self.fps).round() as usize).clamp(1, u32::MAX as usize)
+    }
+
+    pub(super) fn seconds(&self, frames: &Range<usize>) -> f32 {
+        (frames.len() as f64 / self.fps) as f32
     }
 }

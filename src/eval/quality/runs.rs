@@ -22,3 +22,12 @@ pub(super) fn spells(
     let all = runs(range.len(), move |at| holds(first + at) != holds(first + at - 1));
     all.map(move |run| first + run.start..first + run.end).filter(move |run| holds(run.start))
 }
+
+/// Eight sums side by side, since one would wait for each addition.
+#[inline]
+pub(super) fn sum(numbers: &[f32]) -> f32 {
+    let (groups, rest) = numbers.as_chunks::<8>();
+    let sums =
+        groups.iter().fold([0.0; 8], |sums, group| std::array::from_fn(|at| sums[at] + group[at]));
+    sums.iter().chain(rest).sum()
+}

@@ -18,8 +18,8 @@ const DIFFERENT: f64 = 1.01;
 #[serde(default)]
 #[non_exhaustive]
 pub struct Doubt {
-    /// What is in doubt: `unit_uncertain`, `up_uncertain`, `mixed_units`, `mixed_axes`,
-    /// `mixed_rates`, `parts_left_out`, `analysis_failed` or `no_clips`.
+    /// What is in doubt: `unit_uncertain`, `up_uncertain`, `rate_uncertain`, `mixed_units`,
+    /// `mixed_axes`, `mixed_rates`, `no_feet`, `parts_left_out`, `analysis_failed` or `no_clips`.
     pub kind: String,
     /// How many files the doubt is about. Of mixed readings, those that differ from the most
     /// common.
@@ -130,6 +130,8 @@ fn contrast_numbers(unit: &str) -> impl Fn(&u64, &u64) -> Option<String> {
 pub(super) struct Doubts {
     uncertain_units: Files,
     uncertain_axes: Files,
+    uncertain_rates: Files,
+    footless: Files,
     partial: Files,
     failed: Files,
     units: FilesByValue<u64>,
@@ -147,6 +149,11 @@ impl Doubts {
         };
         count_if(&mut self.uncertain_units, |clip| clip.row.unit_uncertain == Some(true));
         count_if(&mut self.uncertain_axes, |clip| clip.row.up_uncertain == Some(true));
+        count_if(&mut self.uncertain_rates, |clip| clip.row.rate_uncertain == Some(true));
+        // Only a clip with feet is known to be in place or not.
+        count_if(&mut self.footless, |clip| {
+            !clip.row.unchecked.is_empty() && clip.row.in_place.is_none()
+        });
         count_if(&mut self.partial, |clip| clip.analysis == Analysis::Partial);
         count_if(&mut self.failed, |clip| clip.analysis == Analysis::Failed);
         // A file's clips share its unit and axis, and its first clip speaks for its rate.
@@ -172,9 +179,21 @@ impl Doubts {
         let doubts = [
             self.uncertain_units.doubt("unit_uncertain", "with a doubtful unit", "--unit", STATES),
             self.uncertain_axes.doubt("up_uncertain", "with a doubtful up axis", "--up", STATES),
+            self.uncertain_rates.doubt(
+                "rate_uncertain",
+                "with steps too fast or too slow for the frame rate",
+                "--fps",
+                STATES,
+            ),
             units.doubt("mixed_units", &mixed("unit"), "--unit", FOR_ALL),
             axes.doubt("mixed_axes", &mixed("up axis"), "--up", FOR_ALL),
             rates.doubt("mixed_rates", &mixed("rate"), "--fps", FOR_ALL),
+            self.footless.doubt(
+                "no_feet",
+                "with no feet found, and so not checked for skating",
+                "--config",
+                "names those of bare positions, in eval.positions_feet",
+            ),
             self.partial.doubt(
                 "parts_left_out",
                 "analysed without some stated regions, chains or rules",

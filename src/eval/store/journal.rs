@@ -14,7 +14,7 @@ use crate::eval::{ClipResult, FileResult};
 use crate::{Error, Result};
 
 pub(super) const JOURNAL: &str = "afterswing-journal.jsonl";
-const PARSED_AT_ONCE: usize = 64;
+pub(super) const PARSED_AT_ONCE: usize = 64;
 
 /// Where a file's latest result is.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +22,7 @@ pub(super) struct Line {
     offset: u64,
     len: usize,
     pub content: Option<u64>,
+    pub limits: u64,
     pub metrics_version: u32,
     /// A hash of its errors, if it has any.
     pub errors: Option<u64>,
@@ -34,6 +35,7 @@ impl Line {
             offset,
             len,
             content: result.content,
+            limits: result.limits,
             metrics_version: result.metrics_version,
             errors: hash_of_errors(result.clips.iter()),
             has_excerpts: result.clips.iter().any(|clip| clip.excerpt.is_some()),
@@ -173,7 +175,10 @@ fn is_sound(clip: &ClipResult, file: &str) -> bool {
             && fills(arrays.stage.len(), &arrays.regions)
             && fills(arrays.contact.len(), &arrays.feet)
     });
-    clip.row.file == file && u32::try_from(frames).is_ok() && arrays_fit
+    let keyed = frames.saturating_sub(clip.first_frame);
+    let findings_fit =
+        clip.findings.iter().all(|it| it.frames.contains(&it.frame) && it.frames.end <= keyed);
+    clip.row.file == file && u32::try_from(frames).is_ok() && arrays_fit && findings_fit
 }
 
 /// The result on each of some lines. A few at a time are parsed side by side.

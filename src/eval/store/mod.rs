@@ -27,12 +27,13 @@ pub use merge::merge;
 pub(super) use outputs::is_output;
 pub(super) use tables::{Cell, Table};
 
-use super::{Dataset, DatasetFile, EvalOptions, Evaluator, FileResult, METRICS_VERSION};
+use super::{Dataset, DatasetFile, EvalOptions, Evaluator, FileResult, METRICS_VERSION, verdict};
 use crate::error::require;
 use crate::manifest::FORMAT_VERSION;
+use crate::settings::EvalSettings;
 use crate::{Error, Result};
 use claim::Claim;
-use journal::Journal;
+use journal::{Journal, Line};
 use manifest::{KIND, Manifest};
 use publish::publish;
 
@@ -47,6 +48,7 @@ pub struct Results {
     claim: Claim,
     journal: Journal,
     options: EvalOptions,
+    limits: EvalSettings,
     manifest: Manifest,
 }
 
@@ -70,11 +72,13 @@ impl Results {
         let options = evaluator.options.clone();
         let claim = Claim::new(&folder)?;
         let journal = Journal::open(&folder)?;
-        Ok(Self { folder, claim, journal, options, manifest })
+        let limits = evaluator.recipe.common.eval.clone();
+        Ok(Self { folder, claim, journal, options, limits, manifest })
     }
 
     /// Those of `files` for which the folder has no result with this content and these settings,
     /// or has an error that reading them no longer gives. Evaluating only them resumes a run.
+    /// Limits do not count, since [`Results::finish`] judges again what other limits have judged.
     pub fn unfinished(&self, files: &[DatasetFile], evaluator: &Evaluator) -> Vec<DatasetFile> {
         let is_finished = |file: &DatasetFile| {
             let Some(line) = self.journal.lines.get(file.name()) else { return false };
@@ -125,8 +129,9 @@ impl Results {
     ///
     /// If a file has no result of this [`METRICS_VERSION`], if a dataset with no animation would
     /// empty earlier tables, or if the folder cannot be written.
-    pub fn finish(self, dataset: &Dataset) -> Result<Summary> {
+    pub fn finish(mut self, dataset: &Dataset) -> Result<Summary> {
         Self::check_replaceable(&self.folder, dataset)?;
+        self.judge_again(dataset)?;
         let mut lines = Vec::new();
         for file in dataset.files() {
             let missing = || Error::Argument(format!("{} has not been evaluated", file.name()));
@@ -146,6 +151,28 @@ impl Results {
         let manifest = Manifest { shard, shards, dataset, ..self.manifest };
         let summary = publish(&self.folder, &lines, &others, manifest, excerpt)?;
         self.claim.finish().map(|()| summary)
+    }
+
+    /// Gives the results that other limits have judged the verdicts of these.
+    fn judge_again(&mut self, dataset: &Dataset) -> Result<()> {
+        let limits = verdict::hash_of(&self.limits);
+        let lines = dataset.files().iter().filter_map(|file| self.journal.lines.get(file.name()));
+        let is_stale =
+            |line: &Line| line.limits != limits && line.metrics_version == METRICS_VERSION;
+        for stale in Vec::from_iter(lines.copied().filter(is_stale)).chunks(journal::PARSED_AT_ONCE)
+        {
+            let lines = Vec::from_iter(stale.iter().map(|&line| (&self.journal, line)));
+            let mut results = journal::results(&lines).collect::<Result<Vec<_>>>()?;
+            for result in &mut results {
+                result.limits = limits;
+                for clip in &mut result.clips {
+                    clip.excerpt = None;
+                    verdict::judge(clip, &self.limits);
+                }
+            }
+            self.journal.add(&results)?;
+        }
+        Ok(())
     }
 
     /// The paths of a finished folder's table of clips and of its report.

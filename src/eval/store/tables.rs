@@ -15,7 +15,8 @@ pub(super) const FILES: [&str; 6] =
     [CLIPS, "events.csv", ROWS, "keep.txt", "drop.txt", "skipped.txt"];
 /// The reason of a skipped file whose result has none, as the oldest have not.
 const NO_ANIMATION: &str = "it holds no animation";
-const EVENT_COLUMNS: [&str; 7] = ["file", "clip", "time", "frame", "kind", "region", "magnitude"];
+const EVENT_COLUMNS: [&str; 8] =
+    ["file", "clip", "time", "frame", "kind", "region", "magnitude", "last_frame"];
 
 /// A CSV file in which text stays text.
 pub(in crate::eval) struct Table {
@@ -125,7 +126,8 @@ impl Tables {
                     [&row.file, &row.clip, &event.kind, &event.region].map(|it| Cell::Text(it));
                 let [time, frame, magnitude] =
                     [event.time, event.frame as f64, event.magnitude].map(Cell::Number);
-                self.events.add([file, clip, time, frame, kind, region, magnitude])?;
+                let last = event.last_frame.map_or(Cell::Text(""), |it| Cell::Number(it as f64));
+                self.events.add([file, clip, time, frame, kind, region, magnitude, last])?;
             }
         }
         Ok(())

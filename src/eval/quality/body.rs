@@ -1,0 +1,131 @@
+//! The parts of a skeleton that the checks look at.
+
+use glam::Vec3;
+
+use crate::error::require;
+use crate::rig::anatomy::{Anatomy, Limb, Side, without_namespace};
+use crate::{Result, Skeleton};
+
+/// A torso that rises less steeply than this sine is a four-legged animal's, if its limbs hang.
+const LEVEL_TORSO: f64 = 0.6;
+/// A limb hangs if it falls at least as steeply as this sine.
+const HANGING: f64 = 0.7;
+
+/// A shoulder, an elbow and a wrist, or a hip, a knee and an ankle.
+pub(super) type LimbJoints = [usize; 3];
+
+/// The limbs of a person. In each pair, the left comes first.
+pub(super) struct Human {
+    pub legs: [LimbJoints; 2],
+    pub arms: [LimbJoints; 2],
+    pub head: Option<usize>,
+}
+
+pub(in crate::eval) struct Body<'a> {
+    pub(super) skeleton: &'a Skeleton,
+    pub(super) pelvis: usize,
+    /// The pelvis and all below it. A rig's root and its controls often stay on the floor, whatever
+    /// the body does.
+    pub(super) joints: Vec<usize>,
+    /// The joint at the bottom of each leg.
+    pub feet: Vec<usize>,
+    /// Each foot, with all below it.
+    pub(super) soles: Vec<Vec<usize>>,
+    pub(super) toes: Option<[usize; 2]>,
+    pub(super) human: Option<Human>,
+    /// For each joint, whether it is below a wrist or an ankle.
+    pub(super) is_minor: Vec<bool>,
+    /// For each joint, whether the settings name it or a joint above it.
+    pub(super) is_ignored: Vec<bool>,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(skeleton: &'a Skeleton, pelvis: usize, ignored: &[String]) -> Result<Self> {
+        let anatomy = Anatomy::of(skeleton);
+        let sides = [Side::Left, Side::Right];
+        let arms = sides.map(|side| anatomy.arm(side));
+        let legs = sides.map(|side| anatomy.leg(side));
+        let feet = anatomy.soles();
+        let is_end = |joint: usize| {
+            feet.contains(&joint) || arms.iter().flatten().any(|arm| arm.bottom == joint)
+        };
+        let mut is_minor = Vec::with_capacity(skeleton.len());
+        let mut is_ignored = Vec::with_capacity(skeleton.len());
+        for joint in skeleton.joints() {
+            let is_named = ignored.iter().any(|name| is_called(&joint.name, name));
+            is_minor.push(joint.parent.is_some_and(|parent| is_minor[parent] || is_end(parent)));
+            is_ignored.push(is_named || joint.parent.is_some_and(|parent| is_ignored[parent]));
+        }
+        require!(!is_ignored[pelvis], "eval.ignore_joints leaves nothing of its body");
+        Ok(Self {
+            skeleton,
+            pelvis,
+            joints: skeleton.branch(pelvis),
+            soles: feet.iter().map(|&foot| skeleton.branch(foot)).collect(),
+            feet,
+            toes: anatomy.toes(),
+            human: Human::new(skeleton, legs, arms, anatomy.head()),
+            is_minor,
+            is_ignored,
+        })
+    }
+
+    pub(super) fn parent(&self, joint: usize) -> Option<usize> {
+        self.skeleton.joints()[joint].parent
+    }
+
+    pub(super) fn name(&self, joint: usize) -> &'a str {
+        &self.skeleton.joints()[joint].name
+    }
+
+    /// Whether no joint of a limb is ignored.
+    pub(super) fn is_judged(&self, [_, _, end]: LimbJoints) -> bool {
+        !self.is_ignored[end]
+    }
+
+    /// Puts each joint that `is_hidden` on its parent in every frame, so that no check sees it move.
+    pub(super) fn hide(&self, is_hidden: &[bool], positions: &mut [Vec3]) {
+        let hidden = (0..is_hidden.len()).filter(|&joint| is_hidden[joint]);
+        let moves = Vec::from_iter(hidden.map(|it| (it, self.parent(it).unwrap_or(self.pelvis))));
+        for frame in positions.chunks_mut(is_hidden.len()) {
+            for &(joint, parent) in &moves {
+                frame[joint] = frame[parent];
+            }
+        }
+    }
+}
+
+/// Whether a joint has `name`, with or without its namespace.
+pub(in crate::eval) fn is_called(joint: &str, name: &str) -> bool {
+    joint == name || without_namespace(joint) == name
+}
+
+impl Human {
+    fn new(
+        skeleton: &Skeleton,
+        legs: [Option<Limb>; 2],
+        arms: [Option<Limb>; 2],
+        head: Option<usize>,
+    ) -> Option<Self> {
+        let rest = skeleton.rest_positions();
+        // Twist joints may lie along a limb, so its middle joint is the one nearest to half way.
+        let with_middle = |limb: Option<Limb>| {
+            let Limb { top, bottom } = limb?;
+            let chain = skeleton.chain(top, bottom)?;
+            let off_centre = |&joint: &usize| {
+                (rest[joint].distance(rest[top]) - rest[joint].distance(rest[bottom])).abs()
+            };
+            let inner = chain[1..chain.len() - 1].iter().copied();
+            Some([top, inner.min_by(|a, b| off_centre(a).total_cmp(&off_centre(b)))?, bottom])
+        };
+        let legs = [with_middle(legs[0])?, with_middle(legs[1])?];
+        let arms = [with_middle(arms[0])?, with_middle(arms[1])?];
+
+        let tops = |[left, right]: [LimbJoints; 2]| rest[left[0]] + rest[right[0]];
+        let is_level = (tops(arms) - tops(legs)).normalize_or_zero().y.abs() < LEVEL_TORSO;
+        let hangs =
+            |&[top, _, end]: &LimbJoints| (rest[top] - rest[end]).normalize_or_zero().y > HANGING;
+        let is_on_all_fours = is_level && legs.iter().chain(&arms).all(hangs);
+        (!is_on_all_fours).then_some(Self { legs, arms, head })
+    }
+}

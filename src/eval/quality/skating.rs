@@ -1,0 +1,144 @@
+//! Feet that slide while they should bear the body. Lengths are for a human.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3Swizzles};
+
+use super::ground::Ground;
+use super::runs::spells;
+use super::{Fault, Finding, Reading};
+
+/// Hands, knees and the like bear the body too, while they are within this many metres of the floor.
+const LOW: f32 = 0.15;
+/// A runner's foot rolls and gives along the course. That is this share of the hips' speed beyond a
+/// walk's, in metres a second.
+const ROLL: f32 = 0.1;
+const WALK: f32 = 1.5;
+/// A foot is planted in at least this share of the frames that touch the floor. In the others it may
+/// swing low, land or push off.
+const PLANTED: f64 = 0.3;
+/// A slide is judged over this many seconds, which is more than a running step.
+const SLIDE_SECONDS: f64 = 0.4;
+/// Within them this share of the frames must touch the floor, and all but this share of those must slide.
+const SLIDE_CONTACT: f64 = 0.3;
+const SLIDE_PLANTED: f64 = 0.2;
+/// The metres a second from which a frame slides.
+const SLIDING: f32 = 0.42;
+/// In an in-place cycle the feet go back at this many metres a second or more, and the hips travel at
+/// less than this share of that.
+const MIN_BELT_SPEED: f32 = 0.2;
+const IN_PLACE_TRAVEL: f32 = 0.25;
+
+/// The joint that moves least over the floor from one frame on.
+#[derive(Clone, Copy)]
+struct Support {
+    joint: usize,
+    /// Its level speed, in m/s.
+    speed: f32,
+}
+
+/// Each frame's support. A frame in the air has none.
+pub(super) struct Supports<'a> {
+    ground: &'a Ground<'a>,
+    frames: Vec<Option<Support>>,
+}
+
+impl<'a> Supports<'a> {
+    /// Contact goes by the level that the clip rests at, so a body that hovers still skates.
+    pub fn new(ground: &'a Ground) -> Self {
+        let Ground { motion, body, speed_frames, .. } = *ground;
+        let rate = (motion.fps / speed_frames as f64) as f32;
+        let top = ground.level + ground.contact_height;
+        let low = ground.level + LOW * motion.size;
+        let mut is_sole = vec![false; motion.joints];
+        for &joint in body.soles.iter().flatten() {
+            is_sole[joint] = true;
+        }
+        let support_in = |frame: usize| {
+            let [from, to] = [frame, frame + speed_frames].map(|it| motion.frame(it));
+            let velocity = |joint: usize| (to[joint] - from[joint]).xz() * rate;
+            let travel = velocity(body.pelvis);
+            let course = travel.try_normalize().unwrap_or(Vec2::X);
+            let roll = ROLL * (travel.length() - WALK * motion.size.sqrt()).max(0.0);
+            let square = |joint: usize| {
+                let along = (velocity(joint).dot(course).abs() - roll).max(0.0);
+                Vec2::new(along, velocity(joint).perp_dot(course)).length_squared()
+            };
+            let bearers = body.joints.iter().filter(|&&it| is_sole[it] || from[it].y < low);
+            let slowest =
+                bearers.map(|&joint| (joint, square(joint))).min_by(|a, b| a.1.total_cmp(&b.1));
+            slowest.map(|(joint, square)| Support { joint, speed: square.sqrt() })
+        };
+        let mut frames = vec![None; motion.frames];
+        for frame in motion.starts(speed_frames + 1) {
+            if ground.lowest[frame].max(ground.lowest[frame + speed_frames]) < top {
+                frames[frame] = support_in(frame);
+            }
+        }
+        Self { ground, frames }
+    }
+
+    fn speeds(&self, frames: Range<usize>) -> Vec<Reading> {
+        frames
+            .filter_map(|frame| Some(Reading { value: self.frames[frame]?.speed, frame }))
+            .collect()
+    }
+
+    /// The speed of the support in the frames where it is planted best, as a finding on the whole clip.
+    pub fn foot_skate(&self) -> Option<Finding> {
+        let whole = 0..self.frames.len();
+        let Reading { value, frame } = Reading::quantile(self.speeds(whole.clone()), PLANTED)?;
+        Some(
+            Finding::new(Fault::FootSkate, self.frames[frame]?.joint, whole, value).shown_by(frame),
+        )
+    }
+
+    /// Whether the floor seems to run under the feet while the hips stay where they are.
+    pub fn is_on_a_belt(&self) -> bool {
+        let Ground { motion, body, .. } = *self.ground;
+        let Some(belt) = Reading::quantile(self.speeds(0..motion.frames), 0.5) else {
+            return false;
+        };
+        let hips = |frame: usize| motion.frame(frame)[body.pelvis].xz();
+        let furthest = |shot: &Range<usize>| {
+            shot.clone().map(|frame| hips(frame).distance(hips(shot.start))).fold(0.0, f32::max)
+        };
+        let travel: f32 = motion.shots.iter().map(furthest).sum();
+        belt.value > MIN_BELT_SPEED * motion.size
+            && travel < IN_PLACE_TRAVEL * belt.value * motion.seconds(&(0..motion.frames))
+    }
+
+    /// The stretches in which no joint holds, each with the speed of its support.
+    pub fn slides(&self) -> Vec<Finding> {
+        let motion = self.ground.motion;
+        let len = motion.frames_in(SLIDE_SECONDS).max(3);
+        let slides =
+            |frame: usize| self.frames[frame].is_some_and(|it| it.speed > SLIDING * motion.size);
+        // How many frames before each touch the floor, and how many of those slide.
+        let mut counts = vec![[0; 2]];
+        for (frame, support) in self.frames.iter().enumerate() {
+            let [touching, sliding] = counts[frame];
+            counts.push([
+                touching + usize::from(support.is_some()),
+                sliding + usize::from(slides(frame)),
+            ]);
+        }
+        let is_sliding = |first: usize| {
+            let [touching, sliding] =
+                [0, 1].map(|it| (counts[first + len][it] - counts[first][it]) as f64);
+            touching >= SLIDE_CONTACT * len as f64 && touching - sliding <= SLIDE_PLANTED * touching
+        };
+        let slide = |firsts: Range<usize>| {
+            let mut sliding = (firsts.start..firsts.end + len - 1).filter(|&frame| slides(frame));
+            let first = sliding.next()?;
+            let last = sliding.next_back()?;
+            let Reading { value, frame } = Reading::quantile(self.speeds(first..last + 1), 0.5)?;
+            let frames = first..last + self.ground.speed_frames + 1;
+            Some(
+                Finding::new(Fault::Slide, self.frames[frame]?.joint, frames, value)
+                    .shown_by(frame),
+            )
+        };
+        spells(0..(motion.frames + 1).saturating_sub(len), is_sliding).filter_map(slide).collect()
+    }
+}

@@ -1,0 +1,135 @@
+//! Joints that are turned right round about their own bones, which positions do not show.
+
+use std::ops::Range;
+
+use glam::{DQuat, DVec3};
+
+use super::body::Human;
+use super::posture::Flaw;
+use super::{Body, Fault};
+use crate::Clip;
+use crate::math::{self, wrap_angle};
+
+/// The most degrees from the rest pose, for a head against the chest, and for the parts of a limb.
+/// Some rigs put all of a forearm's turn into the hand.
+const HEAD: f64 = 125.0;
+const SHIN: f64 = 100.0;
+const FOREARM: f64 = 115.0;
+const FOOT: f64 = 120.0;
+const HAND: f64 = 145.0;
+/// A head that is usually turned by so many degrees is on a rig that keeps its axes in its keys. There
+/// forward cannot be told from backward.
+const SIDEWAYS: Range<f64> = 50.0..130.0;
+
+/// The turn of a run of joints about one bone.
+struct Twist {
+    fault: Fault,
+    /// The joints whose rotations add up to it, from the top down.
+    joints: Vec<usize>,
+    /// The inverse of their rotation at rest.
+    from_rest: DQuat,
+    /// The bone's unit direction, in the space of the last joint.
+    axis: DVec3,
+    /// The radians that count as no twist.
+    neutral: f64,
+    limit: f64,
+}
+
+pub(super) struct Twists<'a> {
+    clip: &'a Clip,
+    twists: Vec<Twist>,
+    /// Whether the rest pose tells which way the head faces.
+    pub knows_facing: bool,
+}
+
+impl<'a> Twists<'a> {
+    /// `frames` are those that will be checked.
+    pub fn new(clip: &'a Clip, body: &Body, human: &Human, frames: &[usize]) -> Self {
+        let skeleton = body.skeleton;
+        let rest = skeleton.rest_pose();
+        let twist = |fault: Fault, joints: Vec<usize>, [from, to]: [usize; 2], limit: f64| {
+            let &last = joints.last()?;
+            let bone = (rest[to].position - rest[from].position).try_normalize()?;
+            let at_rest = joints.iter().map(|&it| skeleton.joints()[it].rest.rotation);
+            Some(Twist {
+                fault,
+                from_rest: at_rest.map(math::widen_rotation).product::<DQuat>().conjugate(),
+                joints,
+                axis: rest[last].rotation.conjugate() * bone,
+                neutral: 0.0,
+                limit: limit.to_radians(),
+            })
+        };
+        let of_limb = |joint: usize, bone: [usize; 2], limit: f64| {
+            twist(Fault::TwistedLimb, vec![joint], bone, limit)
+        };
+        let [arms, legs] = [human.arms, human.legs];
+        let pairs = [
+            arms.map(|[_, elbow, wrist]| of_limb(elbow, [elbow, wrist], FOREARM)),
+            arms.map(|[_, elbow, wrist]| of_limb(wrist, [elbow, wrist], HAND)),
+            legs.map(|[_, knee, ankle]| of_limb(knee, [knee, ankle], SHIN)),
+            [0, 1].map(|side| of_limb(legs[side][2], [legs[side][2], body.toes?[side]], FOOT)),
+        ];
+        let mut twists = Vec::new();
+        for pair in pairs {
+            let mut pair = Vec::from_iter(pair.into_iter().flatten());
+            // Both sides turned right round all along is how the rig's axes lie.
+            if pair.iter().all(|it| it.usual(clip, frames).abs() > it.limit) {
+                for twist in &mut pair {
+                    twist.neutral = twist.usual(clip, frames);
+                }
+            }
+            twists.extend(pair);
+        }
+
+        let chest = skeleton.common_ancestor(&arms.map(|[shoulder, ..]| shoulder));
+        let head = chest.zip(human.head).and_then(|(chest, head)| {
+            let neck = skeleton.chain(chest, head)?.split_off(1);
+            twist(Fault::HeadBackward, neck, [body.parent(head)?, head], HEAD)
+        });
+        let mut knows_facing = false;
+        if let Some(head) = head {
+            let usual = head.usual(clip, frames);
+            knows_facing = !SIDEWAYS.contains(&usual.abs().to_degrees());
+            twists.push(Twist { neutral: if knows_facing { 0.0 } else { usual }, ..head });
+        }
+        twists.retain(|twist| twist.joints.iter().all(|&joint| !body.is_ignored[joint]));
+        Self { clip, twists, knows_facing }
+    }
+
+    /// Adds the flaws of `frame`.
+    pub fn check(&self, frame: usize, flaws: &mut Vec<Flaw>) {
+        for twist in &self.twists {
+            let radians = wrap_angle(twist.angle(self.clip, frame) - twist.neutral).abs();
+            if radians > twist.limit {
+                // Of a neck's joints, the one that is turned most is to blame.
+                let real_part = |&joint: &usize| self.clip.frame(frame)[joint].rotation[3].abs();
+                let most = twist.joints.iter().min_by(|a, b| real_part(a).total_cmp(&real_part(b)));
+                flaws.extend(most.map(|&joint| (twist.fault, joint, radians.to_degrees() as f32)));
+            }
+        }
+    }
+}
+
+impl Twist {
+    /// The sine and the cosine of half the twist, both times the same positive number.
+    fn halves(&self, clip: &Clip, frame: usize) -> [f64; 2] {
+        let rotations = self.joints.iter().map(|&joint| clip.frame(frame)[joint].rotation);
+        let turn = rotations.map(math::widen_rotation).fold(self.from_rest, |all, next| all * next);
+        [turn.xyz().dot(self.axis), turn.w]
+    }
+
+    fn angle(&self, clip: &Clip, frame: usize) -> f64 {
+        let [sine, cosine] = self.halves(clip, frame);
+        2.0 * libm::atan2(sine, cosine)
+    }
+
+    /// The circular mean of its radians over `frames`.
+    fn usual(&self, clip: &Clip, frames: &[usize]) -> f64 {
+        let halves = frames.iter().map(|&frame| self.halves(clip, frame));
+        let whole =
+            halves.map(|[sine, cosine]| [2.0 * sine * cosine, cosine * cosine - sine * sine]);
+        let [sine, cosine] = whole.fold([0.0; 2], |sum, next| [sum[0] + next[0], sum[1] + next[1]]);
+        libm::atan2(sine, cosine)
+    }
+}

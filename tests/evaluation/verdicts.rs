@@ -1,0 +1,252 @@
+//! Each fault that is put into a sound walk is found, with its joint and its frames.
+
+use std::ops::RangeInclusive;
+
+use afterswing::eval::{ClipEvent, Verdict};
+
+use super::person::{Pose, RATE, SPEED, STRIDE, bvh, faulty, judge, judge_with, walk, walk_over};
+use super::*;
+use crate::support::assert_near;
+use crate::support::random::Random;
+
+fn faults(result: &ClipResult) -> Vec<&ClipEvent> {
+    result.events.iter().filter(|event| event.last_frame.is_some()).collect()
+}
+
+/// It is trimmed for one reason, no clean range reaches into `frames`, and `limit` allows for it.
+#[track_caller]
+fn trimmed(text: &str, reason: &str, frames: RangeInclusive<usize>, limit: &str) -> ClipEvent {
+    assert_eq!(judge(text, &format!("eval.{limit}")).row.reasons, "");
+    let result = judge(text, "");
+    assert_eq!((result.row.verdict, &*result.row.reasons), (Verdict::Trim, reason));
+    let ends = result.row.clean_ranges.split([' ', '-']).map(|it| it.parse().unwrap());
+    let [0, before, after, 299] = Vec::<usize>::from_iter(ends)[..] else {
+        panic!("{}", result.row.clean_ranges)
+    };
+    assert!((frames.start() - 8..*frames.start()).contains(&before), "{before}");
+    assert!((frames.end() + 1..frames.end() + 8).contains(&after), "{after}");
+    let event = faults(&result)[0].clone();
+    assert_eq!(event.frame, before + 1);
+    event
+}
+
+#[test]
+fn a_sound_walk_is_kept_and_every_check_runs() {
+    let result = judge(&faulty(|_, _| ()), "");
+    let row = &result.row;
+    assert_eq!((row.verdict, &*row.message, &*row.unchecked), (Verdict::Keep, "", ""));
+    assert_eq!((row.in_place, row.rate_uncertain), (Some(false), Some(false)));
+    assert_near(row.metrics.cadence.unwrap(), 2.0 / STRIDE, 0.02);
+    assert!(faults(&result).is_empty() && row.metrics.foot_skate < Some(0.01));
+}
+
+#[test]
+fn a_steady_slide_skates_in_any_direction() {
+    for direction in [DVec3::X, DVec3::Z, DVec3::NEG_Z] {
+        let text = faulty(|frame, pose| pose.hips += direction * 0.25 * frame as f64 / RATE);
+        let row = judge(&text, "").row;
+        assert_eq!((row.verdict, &*row.reasons), (Verdict::Drop, "foot_skate"));
+        assert_near(row.metrics.foot_skate.unwrap(), 0.25, 0.01);
+    }
+}
+
+#[test]
+fn a_short_slide_is_trimmed() {
+    let text = faulty(|frame, pose| pose.hips.x += (frame.clamp(120, 135) - 120) as f64 / 30.0);
+    let event = trimmed(&text, "slide", 121..=134, "max_slide = 2");
+    assert_near(event.magnitude, 1.0, 0.05);
+}
+
+#[test]
+fn a_walk_on_the_spot_is_called_that() {
+    let row = judge(&faulty(|_, pose| pose.hips.z = 0.0), "").row;
+    assert_eq!((row.verdict, row.in_place), (Verdict::Keep, Some(true)));
+    assert_eq!((&*row.message, row.metrics.foot_skate), ("it is an in-place cycle", None));
+}
+
+#[test]
+fn a_clip_that_hovers_over_a_fixed_floor_floats_and_still_skates() {
+    let hovering = |glide: f64| {
+        faulty(|frame, pose| pose.hips += DVec3::new(glide * frame as f64 / RATE, 0.05, 0.0))
+    };
+    assert_eq!(judge(&faulty(|_, _| ()), "eval.floor = 'fixed'").row.reasons, "");
+    assert_eq!(judge(&hovering(0.0), "eval.floor = 'fixed'").row.reasons, "floating");
+    assert_eq!(judge(&hovering(0.3), "eval.floor = 'fixed'").row.reasons, "foot_skate floating");
+}
+
+#[test]
+fn a_body_that_is_lifted_floats_and_one_that_takes_stairs_does_not() {
+    let lift = |frame: usize| 0.2 * (1.5 - (frame as f64 - 150.0).abs() / 18.0).clamp(0.0, 1.0);
+    let lifted = faulty(|frame, pose| pose.hips.y += lift(frame));
+    trimmed(&lifted, "floating", 130..=170, "max_floating = 3");
+
+    for (from, rise) in [(2.0, 0.15), (7.0, 0.15), (2.0, -0.15), (7.0, -0.15)] {
+        let stairs = |z: f64| rise * ((z - from) / (SPEED * STRIDE / 2.0)).floor().clamp(0.0, 4.0);
+        let row = judge(&bvh(|_, time| walk_over(time, stairs)), "").row;
+        assert_eq!((&*row.reasons, row.metrics.gravity), ("", None), "{from} {rise}");
+    }
+}
+
+#[test]
+fn a_pose_that_is_held_with_noise_is_frozen() {
+    let random = &mut Random(3);
+    let text = bvh(|frame, time| {
+        let mut pose = walk(time - (frame.clamp(120, 150) - 120) as f64 / RATE);
+        if (120..=150).contains(&frame) {
+            for angles in &mut pose.angles {
+                *angles += random.vector(0.03).as_dvec3();
+            }
+        }
+        pose
+    });
+    assert_eq!(trimmed(&text, "frozen", 122..=149, "max_frozen = 2").kind, "Frozen");
+}
+
+#[test]
+fn an_arm_that_stops_while_the_body_walks_on_is_frozen() {
+    let text = faulty(|frame, pose| {
+        let mut late = walk((frame - (frame.clamp(120, 150) - 120)) as f64 / RATE);
+        for joint in ["LeftArm", "LeftForeArm"] {
+            *pose.joint(joint) = *late.joint(joint);
+        }
+    });
+    assert_eq!(trimmed(&text, "frozen_limb", 121..=150, "max_frozen_limb = 2").region, "LeftArm");
+}
+
+#[test]
+fn a_gap_that_is_filled_by_a_straight_line_is_found() {
+    let [from, to] = [120.0, 129.0].map(|frame| walk(frame / RATE));
+    let text = faulty(|frame, pose| {
+        if (120..129).contains(&frame) {
+            let share = (frame - 120) as f64 / 9.0;
+            let angles = from.angles.iter().zip(&to.angles).map(|(a, b)| a.lerp(*b, share));
+            *pose = Pose { hips: from.hips.lerp(to.hips, share), angles: angles.collect() };
+        }
+    });
+    assert_eq!(
+        trimmed(&text, "interpolated", 121..=128, "max_interpolated = 1").last_frame,
+        Some(128)
+    );
+}
+
+#[test]
+fn a_pose_that_no_person_can_take_names_its_joint() {
+    let turned = |joint: &'static str, by: DVec3| faulty(move |_, pose| *pose.joint(joint) += by);
+    let reversed = faulty(|_, pose| pose.joint("RightLeg").x *= -1.0);
+    let through = faulty(|_, pose| *pose.joint("LeftArm") = DVec3::Z * -40.0);
+    for (text, kind, joint) in [
+        (turned("Neck", DVec3::Y * 180.0), "HeadBackward", "Neck"),
+        (turned("Head", DVec3::Y * 170.0), "HeadBackward", "Head"),
+        (turned("Head", DVec3::X * 170.0), "HeadBackward", "Head"),
+        (turned("LeftForeArm", DVec3::Y * 180.0), "TwistedLimb", "LeftForeArm"),
+        (turned("LeftUpLeg", DVec3::Y * 180.0), "TwistedLimb", "LeftUpLeg"),
+        (turned("RightArm", DVec3::Y * 180.0), "ReversedJoint", "RightForeArm"),
+        (reversed, "ReversedJoint", "RightLeg"),
+        (through, "ElbowInTorso", "LeftForeArm"),
+    ] {
+        let result = judge(&text, "");
+        assert!(faults(&result).iter().any(|it| it.kind == kind && it.region == joint), "{joint}");
+        assert!(result.row.verdict == Verdict::Drop && result.row.message.contains(joint));
+        let allowed = judge(&text, "eval.max_impossible_pose = 10").row;
+        assert!(!allowed.reasons.contains("impossible_pose"));
+    }
+}
+
+#[test]
+fn a_file_whose_left_is_on_the_right_has_no_reversed_knees() {
+    let text =
+        faulty(|_, _| ()).replace("Left", "<").replace("Right", "Left").replace('<', "Right");
+    assert_eq!(judge(&text, "").row.metrics.impossible_pose, Some(0.0));
+}
+
+#[test]
+fn a_joint_that_flips_about_its_bone_is_trimmed_though_nothing_moves() {
+    let text = faulty(|frame, pose| pose.joint("Head").y += 118.0 * f64::from(frame == 120));
+    let event = trimmed(&text, "flips", 120..=120, "max_flips = 2");
+    assert_eq!((&*event.kind, &*event.region), ("Flip", "Head"));
+    assert_near(event.magnitude, 118.0, 0.1);
+}
+
+#[test]
+fn a_pop_of_a_finger_is_reported_and_drops_nothing() {
+    for degrees in [60.0, 179.0] {
+        let text =
+            faulty(|frame, pose| pose.joint("LeftThumb").y += degrees * f64::from(frame == 90));
+        let result = judge(&text, "");
+        assert_eq!((result.row.verdict, &*result.row.clean_ranges), (Verdict::Keep, "0-299"));
+        let event = faults(&result)[0];
+        assert_eq!((&*event.kind, &*event.region, event.frame), ("MinorPop", "LeftThumb", 90));
+    }
+}
+
+#[test]
+fn an_ignored_joint_and_all_below_it_are_not_judged() {
+    let text = faulty(|frame, pose| pose.joint("LeftArm").z += 100.0 * (frame / 20 % 2) as f64);
+    assert_eq!(judge(&text, "").row.verdict, Verdict::Drop);
+    let result = judge(&text, "eval.ignore_joints = ['LeftArm', 'Cape']");
+    assert_eq!((result.row.verdict, faults(&result).len()), (Verdict::Keep, 0));
+    assert_eq!(result.row.message, "it has no joint \"Cape\" to ignore");
+    assert!(judge(&text, "eval.ignore_joints = ['Hips']").row.message.contains("leaves nothing"));
+}
+
+#[test]
+fn jitter_in_part_of_a_clip_is_called_jitter() {
+    let random = &mut Random(5);
+    let text = faulty(|frame, pose| {
+        if (120..165).contains(&frame) {
+            pose.hips += random.vector(0.012).as_dvec3();
+        }
+    });
+    assert_eq!(trimmed(&text, "jitter", 121..=163, "max_jitter = 0.05").kind, "Jitter");
+}
+
+#[test]
+fn a_rate_that_is_wrong_by_four_gets_a_warning() {
+    let text = faulty(|_, _| ());
+    for (fps, words) in [(4.0 * RATE, "too fast"), (RATE / 4.0, "too slow")] {
+        let row = judge_with(&text, &at_rate(fps), "").row;
+        assert!(row.rate_uncertain == Some(true) && row.message.contains(words), "{}", row.message);
+    }
+    let desk = Desk::new();
+    desk.write("walk.bvh", text);
+    assert_eq!(
+        desk.json("eval walk.bvh --fps 120 --out out")["doubts"][0]["kind"],
+        "rate_uncertain"
+    );
+}
+
+#[test]
+fn a_check_that_cannot_run_says_so() {
+    let desk = Desk::new();
+    desk.write("walk.bvh", faulty(|_, _| ()).replace("Foot", "Wheel"));
+    let summary = desk.json("eval walk.bvh --out out");
+    assert!(summary["doubts"].as_array().unwrap().iter().any(|doubt| doubt["kind"] == "no_feet"));
+    let row = &rows(&desk, "out/clips.csv")[0];
+    assert!(row["message"].contains("skating was not checked") && row["foot_skate"].is_empty());
+    assert!(
+        row["unchecked"].contains("foot_skate") && row["unchecked"].contains("impossible_pose")
+    );
+}
+
+#[test]
+fn another_limit_judges_again_without_measuring_again() {
+    let desk = Desk::new();
+    desk.write("data/sound.bvh", faulty(|_, _| ()));
+    desk.write("data/sliding.bvh", faulty(|frame, pose| pose.hips.x += 0.01 * frame as f64));
+    desk.exits(0, "eval data --out out");
+    for (limit, verdicts) in [("0.5", ["keep", "keep"]), ("0.2", ["drop", "keep"])] {
+        let set = format!("--set eval.max_foot_skate={limit}");
+        let (_, notes) = desk.exits(0, &format!("eval data {set} --resume --out out"));
+        assert!(notes.contains("resumed: 2 files"), "{notes}");
+        assert_eq!(column(&desk, "out/clips.csv", "verdict"), verdicts);
+        desk.exits(0, &format!("eval data {set} --out fresh"));
+        for name in ["clips.csv", "events.csv", "report.html", JOURNAL] {
+            assert!(
+                desk.text(&format!("out/{name}")) == desk.text(&format!("fresh/{name}")),
+                "{name}"
+            );
+        }
+    }
+    let (_, notes) = desk.exits(0, "eval data --set eval.contact_height=0.04 --resume --out out");
+    assert!(notes.contains("resumed: 0 files"), "{notes}");
+}
