@@ -1,31 +1,32 @@
 //! Turning a user's bytes into text, in the same way for every reader.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// Reads `source` as UTF-8 text. A byte-order mark names its encoding, and malformed bytes become
 /// U+FFFD.
 pub(crate) fn decode(mut source: impl BufRead) -> io::Result<impl Read> {
-    // Stored files and joint names in these unmarked encodings must keep reading as they always have.
-    let unmarked = match source.fill_buf()? {
-        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
-        start if str::from_utf8(start).is_err_and(|it| it.error_len().is_some()) => WINDOWS_1252,
-        _ => UTF_8,
-    };
+    let unmarked = unmarked_encoding(source.fill_buf()?);
     let mut builder = DecodeReaderBytesBuilder::new();
     Ok(builder.encoding(Some(unmarked)).bom_override(true).strip_bom(true).build(source))
 }
 
-/// All of `bytes`, through [`decode`].
-pub(crate) fn decode_all(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    decode(bytes)
-        .and_then(|mut reader| reader.read_to_string(&mut text))
-        .expect("memory can be read, and the decoder gives UTF-8");
-    text
+/// All of `bytes`, as [`decode`] reads them.
+pub(crate) fn decode_all(bytes: &[u8]) -> Cow<'_, str> {
+    unmarked_encoding(bytes).decode(bytes).0
+}
+
+/// Stored files and joint names in these unmarked encodings must keep reading as they always have.
+fn unmarked_encoding(start: &[u8]) -> &'static Encoding {
+    match start {
+        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
+        _ if str::from_utf8(start).is_err_and(|it| it.error_len().is_some()) => WINDOWS_1252,
+        _ => UTF_8,
+    }
 }
 
 /// The line, counted from 1, that holds the byte at `offset`. Lines end in LF, CRLF or CR.

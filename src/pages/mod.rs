@@ -79,7 +79,8 @@ pub(crate) struct Packed {
 impl Packed {
     pub fn new(numbers: &[f32]) -> Self {
         let sizes = numbers.iter().map(|it| it.abs()).filter(|it| it.is_finite());
-        let scale = sizes.fold(1e-6, f32::max) / f32::from(i16::MAX);
+        let scale = sizes.fold(1e-6, |most, size| if size > most { size } else { most })
+            / f32::from(i16::MAX);
         let whole =
             Vec::from_iter(numbers.iter().map(|it| (it / scale + 0.5f32.copysign(*it)) as i16));
         Self { scale, data: encoded(&whole) }

@@ -229,23 +229,24 @@ pub(crate) fn without_namespace(name: &str) -> &str {
 
 /// Splits at anything but a letter, and where a capital starts a word.
 pub(crate) fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = without_namespace(name).chars().collect();
-    let mut words = vec![String::new()];
-    for (index, &letter) in letters.iter().enumerate() {
-        let after_lowercase = index > 0 && letters[index - 1].is_lowercase();
-        let before_lowercase = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
-        if !letter.is_alphabetic()
-            || (letter.is_uppercase() && (after_lowercase || before_lowercase))
-        {
-            words.push(String::new());
+    let mut words = Vec::new();
+    let mut word = String::new();
+    let mut after_lowercase = false;
+    let mut letters = without_namespace(name).chars().peekable();
+    while let Some(letter) = letters.next() {
+        let before_lowercase = letters.peek().is_some_and(|next| next.is_lowercase());
+        let starts_word = letter.is_uppercase() && (after_lowercase || before_lowercase);
+        if (starts_word || !letter.is_alphabetic()) && !word.is_empty() {
+            words.push(std::mem::take(&mut word));
         }
-        if letter.is_alphabetic()
-            && let Some(word) = words.last_mut()
-        {
+        if letter.is_ascii_alphabetic() {
+            word.push(letter.to_ascii_lowercase());
+        } else if letter.is_alphabetic() {
             word.extend(letter.to_lowercase());
         }
+        after_lowercase = letter.is_lowercase();
     }
-    words.retain(|word| !word.is_empty());
+    words.extend((!word.is_empty()).then_some(word));
     words
 }
 

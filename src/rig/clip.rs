@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use afterswing_kernels::Isa;
 use glam::DVec3;
 
 use super::Transform;
@@ -172,6 +173,25 @@ impl Clip {
 
     pub(crate) fn joints(&self) -> usize {
         self.joints
+    }
+
+    /// For each joint, its offset and scale and then its rotation, with 1 for each value that changes.
+    pub(crate) fn changes(&self) -> Vec<[[u32; 4]; 2]> {
+        let mut changes = vec![[[0; 4]; 2]; self.joints];
+        let marks: &mut [u32] = bytemuck::cast_slice_mut(&mut changes);
+        let first: &[f32] = bytemuck::cast_slice(self.frame(0));
+        Isa::widest().widen(
+            #[inline(always)]
+            || {
+                for frame in self.frames() {
+                    let values: &[f32] = bytemuck::cast_slice(frame);
+                    for ((mark, first), value) in marks.iter_mut().zip(first).zip(values) {
+                        *mark |= u32::from(first != value);
+                    }
+                }
+            },
+        );
+        changes
     }
 
     pub(crate) fn has_curves(&self) -> bool {

@@ -52,6 +52,46 @@ impl Table {
         }
     }
 
+    /// Adds each frame with its root motion removed, and its rotations' signs aligned to the frame
+    /// before, or for the first to the `opening`.
+    fn push_frames(
+        &mut self,
+        skeleton: &Skeleton,
+        clip: &Clip,
+        timeline: &Timeline,
+        opening: &[Transform],
+    ) {
+        let tops = Vec::from_iter(tops(skeleton));
+        let (rotations, offsets) = self.sources.split_at(4 * self.rotation_columns);
+        // Padding comes last in each half.
+        let [rotations, offsets] =
+            [rotations, offsets].map(|it| Vec::from_iter(it.iter().flatten().copied()));
+        let opening_quads: &[Quad] = bytemuck::cast_slice(opening);
+        let mut row = vec![Column::default(); self.width];
+        for (quad, &source) in bytemuck::cast_slice_mut(&mut row).iter_mut().zip(&rotations) {
+            *quad = opening_quads[source];
+        }
+        let mut pose = opening.to_vec();
+        for (frame, authored) in clip.frames().enumerate() {
+            pose.copy_from_slice(authored);
+            for &top in &tops {
+                pose[top] = timeline.relative_to_root(frame, &authored[top]);
+            }
+            let quads: &[Quad] = bytemuck::cast_slice(&pose);
+            let stored: &mut [Quad] = bytemuck::cast_slice_mut(&mut row);
+            let (stored_rotations, stored_offsets) = stored.split_at_mut(4 * self.rotation_columns);
+            for (stored, &source) in stored_rotations.iter_mut().zip(&rotations) {
+                let before = Transform { rotation: *stored, ..Transform::IDENTITY };
+                *stored =
+                    Transform { rotation: quads[source], ..before }.aligned_with(&before).rotation;
+            }
+            for (stored, &source) in stored_offsets.iter_mut().zip(&offsets) {
+                *stored = quads[source];
+            }
+            self.values.extend_from_slice(&row);
+        }
+    }
+
     #[inline]
     fn row(&self, index: usize) -> &[Column] {
         &self.values[index * self.width..][..self.width]
@@ -87,8 +127,9 @@ impl Tracks {
         for (clip, timeline) in clips.iter().zip(timelines) {
             first_rows.push(rows);
             rows += clip.frames().len();
-            for_each_pose(skeleton, clip, timeline, |pose| animated.push(pose));
-            still.push(&opening(skeleton, clip, timeline));
+            let opening = opening(skeleton, clip, timeline);
+            animated.push_frames(skeleton, clip, timeline, &opening);
+            still.push(&opening);
         }
         Self { bones: bones(skeleton, &animated, &still), first_rows, animated, still }
     }
@@ -190,34 +231,13 @@ fn opening(skeleton: &Skeleton, clip: &Clip, timeline: &Timeline) -> Vec<Transfo
     pose.iter().map(|joint| joint.aligned_with(&Transform::IDENTITY)).collect()
 }
 
-/// Visits each frame with its root motion removed and its signs aligned to the frame before.
-fn for_each_pose(
-    skeleton: &Skeleton,
-    clip: &Clip,
-    timeline: &Timeline,
-    mut visit: impl FnMut(&[Transform]),
-) {
-    let mut pose = opening(skeleton, clip, timeline);
-    for (frame, authored) in clip.frames().enumerate() {
-        for ((stored, authored), joint) in pose.iter_mut().zip(authored).zip(skeleton.joints()) {
-            *stored = match joint.parent {
-                Some(_) => authored.aligned_with(stored),
-                None => timeline.relative_to_root(frame, authored).aligned_with(stored),
-            };
-        }
-        visit(&pose);
-    }
-}
-
 /// Marks the values of a pose that change in the course of a clip.
 fn mark_changes(changes: &mut [[u32; 4]], skeleton: &Skeleton, clip: &Clip, timeline: &Timeline) {
-    let first: &[f32] = bytemuck::cast_slice(clip.frame(0));
-    for frame in clip.frames() {
-        let values: &[f32] = bytemuck::cast_slice(frame);
-        for ((change, first), value) in changes.as_flattened_mut().iter_mut().zip(first).zip(values)
-        {
-            *change |= u32::from(first != value);
-        }
+    let own = clip.changes();
+    for (change, own) in
+        changes.as_flattened_mut().iter_mut().zip(own.as_flattened().as_flattened())
+    {
+        *change |= own;
     }
     // A top-level joint that stands still moves against a root that does not.
     if timeline.travels() {

@@ -119,8 +119,18 @@ impl Jumps<'_> {
     pub fn flips(&self) -> Vec<Finding> {
         let degrees = (FLIP_DEGREES + FLIP_RATE / self.motion.fps).min(180.0);
         let least_agreement = libm::cos(degrees.to_radians() / 2.0) as f32;
+        // A turn of that size changes some part of a quaternion by half of its chord.
+        let least_change = (2.0 - 2.0 * least_agreement).sqrt() / 2.0;
+        let could_flip = |&frame: &usize| {
+            let [before, now]: [&[f32]; 2] =
+                [frame - 1, frame].map(|it| bytemuck::cast_slice(self.clip.frame(it)));
+            before
+                .iter()
+                .zip(now)
+                .fold(false, |any, (before, now)| any | ((now - before).abs() > least_change))
+        };
         let mut flips = Vec::new();
-        for frame in self.motion.starts(2).map(|first| first + 1) {
+        for frame in self.motion.starts(2).map(|first| first + 1).filter(could_flip) {
             let pairs = self.clip.frame(frame).iter().zip(self.clip.frame(frame - 1));
             for (joint, (now, before)) in pairs.enumerate() {
                 let agreement = now.agreement(before).abs();

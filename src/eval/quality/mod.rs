@@ -188,7 +188,7 @@ impl Checks<'_> {
         let (drift, mut findings) = if self.asset.is_boneless() {
             (None, Vec::new())
         } else {
-            stretch::drift(motion, body)
+            stretch::drift(motion, body, self.clip)
         };
         self.row.metrics.bone_length_drift = drift.map(f64::from);
         if drift.is_none() {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use afterswing_kernels::Isa;
+
 use super::runs::{spells, sum};
 use super::{Fault, Finding, Motion, Reading};
 
@@ -22,11 +24,16 @@ pub(super) fn jitter(motion: &Motion) -> (Option<f32>, Vec<Finding>) {
     let mut findings = Vec::new();
     for shot in &motion.shots {
         let start = all.len();
-        for first in shot.start..(shot.end + 1).saturating_sub(SPAN) {
-            fill_squares(motion, first, &mut squares);
-            let value = (sum(&squares) / (NOISE_GAIN * motion.joints as f32)).sqrt();
-            all.push(Reading { value, frame: first + SPAN / 2 });
-        }
+        Isa::widest().widen(
+            #[inline(always)]
+            || {
+                for first in shot.start..(shot.end + 1).saturating_sub(SPAN) {
+                    fill_squares(motion, first, &mut squares);
+                    let value = (sum(&squares) / (NOISE_GAIN * motion.joints as f32)).sqrt();
+                    all.push(Reading { value, frame: first + SPAN / 2 });
+                }
+            },
+        );
         findings.extend(noisy_stretches(motion, &all[start..]));
     }
     let median = Reading::quantile(all, 0.5);
@@ -35,7 +42,7 @@ pub(super) fn jitter(motion: &Motion) -> (Option<f32>, Vec<Finding>) {
 }
 
 /// The square of each coordinate's sixth difference, from frame `first` on.
-#[inline]
+#[inline(always)]
 fn fill_squares(motion: &Motion, first: usize, squares: &mut [f32]) {
     let [a, b, c, d, e, f, g] = motion.window(first);
     for (at, square) in squares[..a.len()].iter_mut().enumerate() {

@@ -1,5 +1,6 @@
 //! Metrics exactly as papers define them. They skip nothing, and do not scale with the figure.
 
+use afterswing_kernels::Isa;
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use super::{Body, Motion};
@@ -73,17 +74,24 @@ fn jerks(motion: &Motion, is_joint: &[bool]) -> Option<(f64, f64)> {
     let mut sums = vec![0.0; motion.joints];
     let mut peaks = vec![0f32; motion.joints];
     let mut jerks = vec![0.0; 3 * motion.joints];
-    for first in 0..windows {
-        let [a, b, c, d] = motion.window(first);
-        for (at, jerk) in jerks[..a.len()].iter_mut().enumerate() {
-            *jerk = (d[at] - a[at]) - 3.0 * (c[at] - b[at]);
-        }
-        for ((sum, peak), [x, y, z]) in sums.iter_mut().zip(&mut peaks).zip(jerks.as_chunks().0) {
-            *sum += f64::from((x * x + y * y + z * z).sqrt());
-            let size = x.abs() + y.abs() + z.abs();
-            *peak = if size > *peak { size } else { *peak };
-        }
-    }
+    Isa::widest().widen(
+        #[inline(always)]
+        || {
+            for first in 0..windows {
+                let [a, b, c, d] = motion.window(first);
+                for (at, jerk) in jerks[..a.len()].iter_mut().enumerate() {
+                    *jerk = (d[at] - a[at]) - 3.0 * (c[at] - b[at]);
+                }
+                for ((sum, peak), [x, y, z]) in
+                    sums.iter_mut().zip(&mut peaks).zip(jerks.as_chunks().0)
+                {
+                    *sum += f64::from((x * x + y * y + z * z).sqrt());
+                    let size = x.abs() + y.abs() + z.abs();
+                    *peak = if size > *peak { size } else { *peak };
+                }
+            }
+        },
+    );
     let joints = (0..motion.joints).filter(|&joint| is_joint[joint]);
     let sum: f64 = joints.clone().map(|joint| sums[joint]).sum();
     let mean = sum / (windows * joints.clone().count()) as f64;

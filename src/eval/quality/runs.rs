@@ -24,7 +24,7 @@ pub(super) fn spells(
 }
 
 /// Eight sums side by side, since one would wait for each addition.
-#[inline]
+#[inline(always)]
 pub(super) fn sum(numbers: &[f32]) -> f32 {
     let (groups, rest) = numbers.as_chunks::<8>();
     let sums =

@@ -4,15 +4,24 @@ use glam::Vec3;
 
 use super::runs::spells;
 use super::{Body, Fault, Finding, Motion, Reading};
+use crate::Clip;
 
 /// Frames are reported in which a bone is this many metres off its usual length.
 const NOTABLE: f32 = 0.01;
 
 /// The most that a bone's length varies, and where bones are off their usual lengths. What is above
 /// the pelvis is travel, and not a bone.
-pub(super) fn drift(motion: &Motion, body: &Body) -> (Option<f32>, Vec<Finding>) {
+pub(super) fn drift(motion: &Motion, body: &Body, clip: &Clip) -> (Option<f32>, Vec<Finding>) {
     let below = body.joints[1..].iter();
-    let bones = Vec::from_iter(below.filter_map(|&joint| Some([motion.bones[joint]?, joint])));
+    let mut bones = Vec::from_iter(below.filter_map(|&joint| Some([motion.bones[joint]?, joint])));
+    if bones.is_empty() || motion.shots.is_empty() {
+        return (None, Vec::new());
+    }
+    // Most files animate only rotations, which change no length.
+    let changes = clip.changes();
+    if changes.iter().all(|[offset, _]| offset[3] == 0) {
+        bones.retain(|&[_, joint]| changes[joint][0] != [0; 4]);
+    }
     let mut extremes = vec![(f32::MAX, 0.0); bones.len()];
     for frame in motion.starts(1).map(|frame| motion.frame(frame)) {
         for (&bone, (least, most)) in bones.iter().zip(&mut extremes) {
@@ -24,9 +33,7 @@ pub(super) fn drift(motion: &Motion, body: &Body) -> (Option<f32>, Vec<Finding>)
     let ranges = extremes.iter().map(|(least, most)| most.sqrt() - least.sqrt());
     let ranges = Vec::from_iter(bones.into_iter().zip(ranges));
     let widest = ranges.iter().max_by(|a, b| a.1.total_cmp(&b.1));
-    let (Some(&([_, joint], range)), Some(_)) = (widest, motion.shots.first()) else {
-        return (None, Vec::new());
-    };
+    let Some(&([_, joint], range)) = widest else { return (Some(0.0), Vec::new()) };
 
     // A limit that is stricter than what is reported holds for the clip as a whole.
     let least_range = 2.0 * NOTABLE * motion.size;
