@@ -175,7 +175,8 @@ fn a_setting_gets_a_warning_only_where_it_cannot_act() {
     let desk = Desk::new();
     desk.write("walkers.csv", "id,time,x,y\n1,0,0,0\n1,1,1,0\n");
     for (set, name, idle, acting) in [
-        ("eval.max_cuts=3", "[eval]", VIEW, EVAL),
+        ("eval.max_cuts=3", "[eval]", BAKE, EVAL),
+        ("eval.max_cuts=3", "[eval]", RUN, VIEW),
         ("output.slots=4", "[output]", VIEW, BENCH),
         ("output.every_nth_step=2", "[output]", BAKE, RUN),
         ("signals.min_jump_speed=1", "signals.min_jump_speed", BAKE, VIEW),

@@ -88,7 +88,8 @@ Examples:
 Examples:
   afterswing view                                the standard scene
   afterswing view fox.glb --clip Run -o fox.html
-  afterswing view out/ --characters 20 --at 12")]
+  afterswing view walk.bvh --skeleton avatar.vrm
+  afterswing view out/ --model avatar.vrm --ids 17 --at 12")]
     View(ViewArgs),
     /// Time the standard scene, writing every pose to a feed
     #[command(after_help = "\
@@ -368,12 +369,18 @@ pub(super) struct ViewArgs {
     /// The page to write [default: PATH's name with .html, in the current folder]
     #[arg(short, long, value_name = "PAGE.html")]
     pub out: Option<PathBuf>,
-    /// The clip to show [default: the first]
+    /// The clip that the page opens with [default: the first]
     #[arg(long, value_name = "NAME|INDEX")]
     pub clip: Option<String>,
     /// How many of a crowd to draw, up to 500. Fewer leave room for more frames [default: 200]
     #[arg(long, value_name = "N")]
     pub characters: Option<NonZeroUsize>,
+    /// Draw and follow the characters with these ids, as in 3,7,20-29, among those nearest to them
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = ids)]
+    pub ids: Vec<RangeInclusive<u64>>,
+    /// The glTF or VRM model that a recording was made on, to draw its characters with
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
     /// Show only the first S seconds [default: all, or 4 of the standard scene]
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     pub seconds: Option<f64>,
@@ -387,6 +394,8 @@ pub(super) struct ViewArgs {
     pub settings: SettingsArgs,
     #[command(flatten)]
     pub import: ImportArgs,
+    #[command(flatten)]
+    pub ground: GroundArgs,
     #[command(flatten)]
     pub machine: MachineArgs,
 }

@@ -134,7 +134,7 @@ pub(super) enum Choice<'a> {
     Named(&'a str),
 }
 
-fn choose_clip(clips: &[Clip], choice: &str) -> Result<usize> {
+pub(super) fn choose_clip(clips: &[Clip], choice: &str) -> Result<usize> {
     find_name("clip", choice, clips.iter().map(Clip::name)).or_else(|unknown| {
         let index = choice.parse().map_err(|_| unknown)?;
         let clips = clips.len();

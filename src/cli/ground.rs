@@ -22,6 +22,17 @@ const SUSPECT_RATIO: f64 = 50.0;
 const MAX_STOREYS: usize = 256;
 const ADVICE: &str = "see --ground-unit, --ground-up and --ground-origin";
 
+impl GroundArgs {
+    pub fn options(&self) -> GroundOptions {
+        GroundOptions {
+            unit: self.ground_unit,
+            up: self.ground_up,
+            spacing: self.ground_spacing,
+            origin: self.ground_origin,
+        }
+    }
+}
+
 pub(super) struct RunGround<'a> {
     path: &'a Path,
     asset: GroundAsset,
@@ -32,12 +43,7 @@ impl<'a> RunGround<'a> {
     /// `None` if the run has no ground.
     pub fn load(args: &'a GroundArgs) -> Result<Option<Self>> {
         let Some(path) = &args.ground else { return Ok(None) };
-        let options = GroundOptions {
-            unit: args.ground_unit,
-            up: args.ground_up,
-            spacing: args.ground_spacing,
-            origin: args.ground_origin,
-        };
+        let options = args.options();
         let asset = GroundAsset::load(path, &options)?;
         Ok(Some(Self { path, asset, has_stated_unit: options.unit.is_some() }))
     }

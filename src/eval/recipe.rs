@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::json;
-use toml::Table;
+use toml::{Table, Value};
 
 use super::EvalOptions;
 use crate::formats::ArrayReader;
@@ -88,6 +88,23 @@ impl Recipe {
         Ok((config, remarks))
     }
 
+    /// The config's say in an evaluation as assignments, which another command can lay over its own guess.
+    fn stated_assignments(&self) -> Vec<(String, String)> {
+        let mut assignments = Vec::new();
+        for (name, value) in self.stated.iter().filter(|(name, _)| USED.contains(&name.as_str())) {
+            match value.as_table() {
+                Some(table) => {
+                    let assignment = |(key, value): (&String, &Value)| {
+                        (format!("{name}.{key}"), value.to_string())
+                    };
+                    assignments.extend(table.iter().map(assignment));
+                }
+                None => assignments.push((name.clone(), value.to_string())),
+            }
+        }
+        assignments
+    }
+
     /// For the manifest.
     pub fn describe(&self, options: &EvalOptions) -> serde_json::Value {
         let mut config = self.common.to_table();
@@ -99,6 +116,7 @@ impl Recipe {
         let mut described = json!({
             "config": config,
             "set": self.sets,
+            "stated": self.stated_assignments(),
             "unit": import.unit.map(|unit| unit.metres()),
             "up": import.up.map(|up| up.to_string()),
             "forward": import.forward.map(|axis| axis.to_string()),

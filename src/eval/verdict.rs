@@ -21,8 +21,10 @@ pub(super) fn without_limits(mut settings: Value) -> Value {
         eval.retain(|key, _| !is_limit(key));
     }
     // What an assignment does to `[eval]` is in the config already.
-    if let Value::Array(assignments) = &mut settings["set"] {
-        assignments.retain(|it| !it[0].as_str().is_some_and(|key| key.starts_with("eval.")));
+    for list in ["set", "stated"] {
+        if let Value::Array(assignments) = &mut settings[list] {
+            assignments.retain(|it| !it[0].as_str().is_some_and(|key| key.starts_with("eval.")));
+        }
     }
     settings
 }

@@ -20,7 +20,11 @@ use std::sync::Arc;
 pub use arrays::ArrayOptions;
 pub(crate) use arrays::{ArrayReader, pickle_advice};
 pub(crate) use cutting::{Conversion, Cutter};
+#[cfg(feature = "cli")]
+pub(crate) use gltf::{Build, Surface};
 pub use gltf::{ExportOptions, Exported, export};
+#[cfg(feature = "cli")]
+pub(crate) use ground::ground_triangles;
 pub use ground::{GroundAsset, GroundOptions};
 #[cfg(feature = "cli")]
 pub(crate) use retarget::Fitting;

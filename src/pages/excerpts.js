@@ -36,6 +36,7 @@ function excerptPlayer(excerpt, { fps, faultFrame }) {
     stage.begin();
     stage.lines(Stage.bones(frames[Math.max(frame - 1, 0)], excerpt.parents), "ghost", 1.5);
     stage.lines(Stage.bones(frames[frame], excerpt.parents), frame === fault ? "orange" : "ink", 2);
+    stage.dots(frames[frame].filter((_, joint) => excerpt.parents[joint] === null), "ink", 2.5);
     label.textContent = `${frame === fault ? "fault" : "frame"} ${excerpt.first + frame}`;
   }
 

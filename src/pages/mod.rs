@@ -1,7 +1,7 @@
 //! Single HTML files that open from disk: their sources, and how data gets into them.
 
 #[cfg(feature = "cli")]
-pub(crate) mod film;
+pub(crate) mod viewer;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -28,7 +28,11 @@ impl Page {
                 include_str!("view.html"),
                 &[
                     include_str!("film.js"),
+                    include_str!("shaders.js"),
+                    include_str!("solids.js"),
+                    include_str!("marks.js"),
                     include_str!("scene.js"),
+                    include_str!("camera.js"),
                     include_str!("timeline.js"),
                     include_str!("view.js"),
                 ],

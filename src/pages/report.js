@@ -50,6 +50,7 @@ function showWorst() {
       return `${reason} ${formatNumber(row.metrics[index])} ${DATA.about.metrics[index].unit}`.trim();
     });
     const caption = element("p", {}, verdictLabel(row.verdict), `: ${faults.join(", ")}`);
+    if (row.cleanRanges) caption.append(`. Clean frames: ${row.cleanRanges}`);
     byId("worst").append(element("figure", {}, element("h3", {}, row.name), caption, ...excerptPlayer(excerpt, row)));
   }
   byId("worst-section").hidden = DATA.about.worst.length === 0;

@@ -1,105 +1,214 @@
-// One character over time: its signals and resets, then each region's stages and energy.
-/* global film, colour, surface, clamp */
+// One character over time: a lane for its faults, its main actions, each kind of signal and each region.
+/* global RESET, byId, element, colour, surface, clamp, drawMark, groupOf, describeSignal, describeStretch */
 /* exported Timeline, STAGES */
 "use strict";
 
 const STAGES = ["Starting pose", "Anticipation", "Action", "Overshoot", "Recoil", "Settle"];
 const STAGE_LETTERS = ["", "An", "Ac", "O", "R", "S"];
-const LANE_HEIGHT = 26;
+/** The pixels kept free at each end for marks, and the fewest between two of the axis's numbers. */
+const MARGIN = 7;
+const TICK_PIXELS = 64;
+/** The fewest frames that it can be zoomed to. */
+const FEWEST_FRAMES = 8;
 
 class Timeline {
-  constructor(canvas, seek) {
-    this.canvas = canvas;
-    canvas.style.height = `${(film.regions.length + 1) * LANE_HEIGHT}px`;
-    const follow = (event) => {
-      if (event.buttons === 1) seek(Math.round(((event.offsetX - this.left) / this.span) * (film.frames - 1)));
-    };
-    canvas.addEventListener("pointermove", follow);
-    canvas.addEventListener("pointerdown", (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      follow(event);
+  constructor(seek) {
+    Object.assign(this, { canvas: byId("timeline"), axis: byId("axis"), first: 0, frames: 1, spots: [] });
+    for (const canvas of [this.canvas, this.axis]) {
+      const follow = (event) => event.buttons === 1 && seek(Math.round(this.frameAt(event.offsetX)));
+      canvas.addEventListener("pointermove", follow);
+      canvas.addEventListener("pointerdown", (event) => {
+        canvas.setPointerCapture(event.pointerId);
+        follow(event);
+      });
+      canvas.addEventListener("wheel", (event) => this.onWheel(event, canvas === this.axis), { passive: false });
+    }
+    for (const type of ["pointermove", "pointerdown"]) this.canvas.addEventListener(type, (event) => this.explain(event));
+    this.canvas.addEventListener("pointerleave", ({ pointerType }) => (byId("tip").hidden ||= pointerType !== "touch"));
+  }
+
+  /** Lists the lanes of a character, over all of its film or as zoomed before. */
+  show(film, character) {
+    if (film !== this.film) Object.assign(this, { first: 0, frames: Math.max(1, film.frames - 1), now: 0 });
+    const { row, first, last } = character;
+    const signals = film.signals[row].filter(({ frame }) => frame >= first && frame <= last);
+    for (let frame = first + 1; frame <= last; frame++) {
+      if (film.isReset(frame, row)) signals.push({ frame, kind: RESET, region: -1 });
+    }
+    Object.assign(this, { film, character });
+    const lanes = [];
+    if (film.remarks) lanes.push({ name: "faults", draw: (box) => this.drawFaults(box) });
+    if (film.remarks?.actions.length) lanes.push({ name: "main actions", draw: (box) => this.drawActions(box) });
+    const ofBody = signals.filter(({ region }) => region < 0);
+    for (const kind of new Set(ofBody.map((signal) => groupOf(signal.kind)))) {
+      const own = ofBody.filter((signal) => groupOf(signal.kind) === kind);
+      lanes.push({ name: kind.replace(/^Motion\./, ""), draw: (box) => this.drawSignals(box, own) });
+    }
+    film.regions.forEach((name, region) => {
+      const own = signals.filter((signal) => signal.region === region);
+      lanes.push({ name, isTall: true, draw: (box) => this.drawRegion(box, region, own) });
     });
+    this.lanes = lanes;
+    byId("names").replaceChildren(...lanes.map(({ name, isTall }) => element("div", { className: isTall ? "tall" : "" }, name)));
+    byId("tip").hidden = true;
+    this.prepare();
   }
 
   xOf(frame) {
-    return this.left + (frame / Math.max(1, film.frames - 1)) * this.span;
+    return MARGIN + ((frame - this.first) / this.frames) * (this.width - 2 * MARGIN);
   }
 
-  /** Draws all that stays the same while `row` plays, and keeps the picture. */
-  prepare(row) {
+  xOfTime(time) {
+    return this.xOf((time - this.film.start) / this.film.interval);
+  }
+
+  frameAt(x) {
+    return this.first + ((x - MARGIN) / (this.width - 2 * MARGIN)) * this.frames;
+  }
+
+  /** Shows `factor` times as much time, with the frame `around` staying where it is. */
+  zoom(factor, around = this.now) {
+    const all = Math.max(1, this.film.frames - 1);
+    const frames = clamp(this.frames * factor, Math.min(FEWEST_FRAMES, all), all);
+    this.first = clamp(around - ((around - this.first) * frames) / this.frames, 0, all - frames);
+    this.frames = frames;
+    this.prepare();
+  }
+
+  /** Over the lanes, a plain wheel scrolls them. A trackpad's pinch comes as one with Ctrl. */
+  onWheel(event, isOnAxis) {
+    if (!isOnAxis && !event.ctrlKey) return;
+    event.preventDefault();
+    this.zoom(Math.exp(clamp(event.deltaY, -100, 100) * 0.004), this.frameAt(event.offsetX));
+  }
+
+  /** Draws all that stays the same while the character plays, and keeps the picture. */
+  prepare() {
     const { pen, width } = surface(this.canvas);
-    this.pen = pen;
-    this.left = parseFloat(getComputedStyle(this.canvas).getPropertyValue("--labels"));
-    this.span = width - this.left - 1;
+    Object.assign(this, { pen, width, spots: [] });
     pen.textBaseline = "middle";
-    ["signals", ...film.regions].forEach((name, lane) => {
-      pen.fillStyle = colour("faint");
-      pen.fillText(this.shortened(name), 0, (lane + 0.5) * LANE_HEIGHT);
-      pen.fillStyle = colour("panel");
-      pen.fillRect(this.left, lane * LANE_HEIGHT + 1, this.span, LANE_HEIGHT - 2);
+    this.lanes.forEach((lane, index) => {
+      const { offsetTop, offsetHeight } = byId("names").children[index];
+      const box = { top: offsetTop + 1, height: offsetHeight - 2 };
+      Object.assign(pen, { fillStyle: colour("panel") }).fillRect(0, box.top, width, box.height);
+      lane.draw(box);
     });
-    film.regions.forEach((_, region) => this.drawRegion(row, region));
-    this.drawSignals(row);
-    this.picture = width > 0 ? new OffscreenCanvas(this.canvas.width, this.canvas.height) : null;
+    this.drawAxis();
+    const { width: across, height: down } = this.canvas;
+    this.picture = across > 0 && down > 0 ? new OffscreenCanvas(across, down) : null;
     this.picture?.getContext("2d").drawImage(this.canvas, 0, 0);
+    this.drawPlayhead();
   }
 
-  /** It keeps both ends, where joints' names differ. */
-  shortened(name) {
-    const fits = (text) => this.pen.measureText(text).width <= this.left - 6;
-    const shorter = [9, 8, 7, 6, 5, 4, 3].map((each) => `${name.slice(0, each)}…${name.slice(-each)}`);
-    return [name, ...shorter].find(fits) ?? shorter.at(-1);
+  drawAxis() {
+    const { pen, height } = surface(this.axis);
+    const [from, to] = [this.first, this.first + this.frames].map((frame) => this.film.timeOf(frame));
+    const rough = ((to - from) * TICK_PIXELS) / Math.max(this.width, TICK_PIXELS);
+    const decade = 10 ** Math.floor(Math.log10(rough));
+    const step = decade * [1, 2, 5, 10].find((it) => it * decade >= rough);
+    const digits = Math.max(0, -Math.floor(Math.log10(step)));
+    Object.assign(pen, { fillStyle: colour("faint"), textBaseline: "top" });
+    for (let tick = Math.ceil(from / step - 1e-9); tick * step <= to + 1e-9; tick++) {
+      const x = this.xOfTime(tick * step);
+      const text = `${Math.abs(tick * step).toFixed(digits)} s`;
+      pen.fillRect(x - 0.5, 2, 1, height);
+      if (x + 3 + pen.measureText(text).width < this.width) pen.fillText(text, x + 3, 2);
+    }
   }
 
-  drawRegion(row, region) {
+  /** Fills a stretch of a lane, with `label` if that fits, and notes what a tooltip says there. */
+  drawBand({ top, height }, [left, right], ink, label, text) {
     const { pen } = this;
-    const top = (region + 1) * LANE_HEIGHT + 1;
+    if (right < 0 || left > this.width) return;
+    const wide = Math.max(right - left, 3);
+    Object.assign(pen, { fillStyle: colour(ink) }).fillRect(left, top, wide, height);
+    const x = Math.max(left, 0) + 2;
+    if (x + pen.measureText(label).width < right) Object.assign(pen, { fillStyle: colour("ink") }).fillText(label, x, top + 7);
+    this.spots.push({ left: left - 2, right: left + wide + 2, top, height, text });
+  }
+
+  drawStretch(box, stretch, ink, label) {
+    const times = [stretch.from, stretch.to];
+    const text = `${describeStretch(stretch)}, ${times.map((time) => time.toFixed(2)).join(" to ")} s`;
+    this.drawBand(box, times.map((time) => this.xOfTime(time)), ink, label, text);
+  }
+
+  drawFaults(box) {
+    const { clean, faults } = this.film.remarks;
+    for (const times of clean) {
+      const text = `A clean range, ${times.map((time) => time.toFixed(2)).join(" to ")} s`;
+      this.drawBand(box, times.map((time) => this.xOfTime(time)), "clean", "clean", text);
+    }
+    // The longest go first, so that they hide none.
+    for (const fault of faults.toSorted((a, b) => b.to - b.from - (a.to - a.from))) {
+      this.drawStretch(box, fault, fault.kind === "MinorPop" ? "ghost" : "fault", `${fault.kind} ${fault.joint}`);
+    }
+  }
+
+  drawActions(box) {
+    for (const action of this.film.remarks.actions) {
+      this.drawStretch(box, action, "stage4", action.joint);
+      Object.assign(this.pen, { fillStyle: colour("blue") }).fillRect(this.xOfTime(action.peak) - 1, box.top + box.height - 4, 2, 4);
+    }
+  }
+
+  drawSignals({ top, height }, signals) {
+    for (const signal of signals) {
+      const x = this.xOf(signal.frame);
+      if (x < 0 || x > this.width) continue;
+      drawMark(this.pen, signal.kind, x, top + height - 7);
+      const text = `${describeSignal(this.film, signal)} at ${this.film.timeOf(signal.frame).toFixed(2)} s`;
+      this.spots.push({ left: x - 6, right: x + 6, top, height, text });
+    }
+  }
+
+  drawRegion(box, region, signals) {
+    const { pen, film } = this;
+    const { row, first, last } = this.character;
     const value = (values, frame) => values[film.slot(frame, row) * film.regions.length + region];
-    for (let from = 0, to = 1; to <= film.frames; to++) {
+    for (let from = first, to = first + 1; to <= last + 1; to++) {
       const stage = value(film.stages, from);
-      if (to < film.frames && value(film.stages, to) === stage) continue;
-      const [x, wide] = [this.xOf(from), this.xOf(Math.min(to, film.frames - 1)) - this.xOf(from)];
-      if (STAGE_LETTERS[stage]) {
-        Object.assign(pen, { fillStyle: colour(`stage${stage}`) }).fillRect(x, top, wide, LANE_HEIGHT - 2);
-        if (wide > 18) Object.assign(pen, { fillStyle: colour("ink") }).fillText(STAGE_LETTERS[stage], x + 2, top + 7);
-      }
+      if (to <= last && value(film.stages, to) === stage) continue;
+      const text = `${film.regions[region]}: ${STAGES[stage]} from ${film.timeOf(from).toFixed(2)} s`;
+      const ends = [from, Math.min(to, last)].map((frame) => this.xOf(frame));
+      if (STAGE_LETTERS[stage]) this.drawBand(box, ends, `stage${stage}`, STAGE_LETTERS[stage], text);
       from = to;
     }
     pen.beginPath();
-    for (let frame = 0; frame < film.frames; frame++) {
-      pen.lineTo(this.xOf(frame), top + 1 + (1 - value(film.energies, frame) / 255) * (LANE_HEIGHT - 4));
+    const end = Math.min(last, Math.ceil(this.first + this.frames));
+    for (let frame = Math.max(first, Math.floor(this.first)); frame <= end; frame++) {
+      pen.lineTo(this.xOf(frame), box.top + 1 + (1 - value(film.energies, frame) / 255) * (box.height - 2));
     }
     Object.assign(pen, { strokeStyle: colour("ink"), lineWidth: 1.2 }).stroke();
+    this.drawSignals(box, signals);
   }
 
-  drawSignals(row) {
-    const { pen } = this;
-    const marks = film.events[row].map(([frame, kind, region]) => ({
-      x: this.xOf(frame),
-      lane: region + 1,
-      label: region < 0 ? film.kinds[kind].split(".").at(-1) : "",
-    }));
-    for (let frame = 1; frame < film.frames; frame++) {
-      if (!film.isReset(frame, row)) continue;
-      Object.assign(pen, { fillStyle: colour("orange") }).fillRect(this.xOf(frame) - 1, 0, 2, this.canvas.height);
-      marks.push({ x: this.xOf(frame), lane: 0, label: "reset" });
-    }
-    marks.sort((a, b) => a.x - b.x);
-    for (const [index, { x, lane, label }] of marks.entries()) {
-      const y = (lane + 1) * LANE_HEIGHT - 1;
-      pen.fillStyle = colour(label === "reset" ? "orange" : "blue");
-      pen.fill(new Path2D(`M${x} ${y - 8}l4 8h-8z`));
-      const room = (marks.slice(index + 1, index + 20).find((it) => it.label)?.x ?? this.left + this.span) - x;
-      if (pen.measureText(label).width + 4 < room) pen.fillText(label, x + 3, y - 16);
-    }
+  /** Says what is under the pointer. */
+  explain({ offsetX, offsetY, clientX, clientY }) {
+    const isUnder = ({ left, right, top, height }) =>
+      offsetX >= left && offsetX <= right && offsetY >= top && offsetY <= top + height;
+    const texts = this.spots.filter(isUnder).map(({ text }) => text);
+    const tip = Object.assign(byId("tip"), { hidden: texts.length === 0, textContent: texts.slice(-5).join("\n") });
+    tip.style.left = `${clamp(clientX - tip.offsetWidth / 2, 4, innerWidth - tip.offsetWidth - 4)}px`;
+    tip.style.top = `${clientY - tip.offsetHeight - 12}px`;
   }
 
+  /** A zoomed timeline turns the page when `frame` leaves it. */
   draw(frame) {
+    const hasMoved = frame !== this.now;
+    this.now = frame;
+    if (hasMoved && (frame < this.first || frame > this.first + this.frames)) {
+      this.first = clamp(frame - 0.1 * this.frames, 0, this.film.frames - 1 - this.frames);
+      this.prepare();
+    }
+    this.drawPlayhead();
+  }
+
+  drawPlayhead() {
     if (!this.picture) return;
     const area = [0, 0, this.picture.width / devicePixelRatio, this.picture.height / devicePixelRatio];
     this.pen.clearRect(...area);
     this.pen.drawImage(this.picture, ...area);
-    this.pen.fillStyle = colour("ink");
-    this.pen.fillRect(clamp(this.xOf(frame) - 1, 0, this.left + this.span - 1), 0, 2, this.canvas.height);
+    Object.assign(this.pen, { fillStyle: colour("ink") }).fillRect(this.xOf(this.now) - 1, 0, 2, area[3]);
   }
 }

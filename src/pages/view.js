@@ -1,47 +1,47 @@
 // The viewer's controls.
-/* global Stage, Timeline, STAGES, film, drawScene, byId, element, whenRestyled, clamp, formatNumber */
+/* global DATA, Stage, Solids, Film, Camera, Scene, Timeline, STAGES, LINGER */
+/* global byId, element, whenRestyled, clamp, count, formatNumber, describeSignal, describeStretch */
 "use strict";
 
-/** A signal is named under the timeline for this many seconds. */
-const LINGER = 0.5;
-const TOGGLES = { f: "follow", g: "ghost", t: "trails", c: "colliders" };
+const TOGGLES = { f: "follow", m: "mesh", b: "bones", g: "ghost", t: "trails", c: "colliders", e: "signals" };
 
-const stage = new Stage(byId("stage"), film.size * (film.names.length > 1 ? 3.2 : 2.3), draw);
-const timeline = new Timeline(byId("timeline"), seek);
-let [position, request, seen] = [film.opening ?? 0, null, []];
+const stage = new Stage(byId("stage"), 1, draw);
+const solids = Solids.create(draw);
+const timeline = new Timeline(seek);
+/** What belongs to the film that is shown, and the character of it that is followed. */
+let film, camera, scene, character;
+/** The frame, with its fraction, and the animation's request while it plays. */
+let position = 0;
+let request = null;
 
 const frame = () => Math.floor(position);
-const chosen = () => byId("character").selectedIndex;
 
-function describe(now, row) {
-  const signals = film.events[row]
-    .filter(([at]) => at <= now && (now - at) * film.interval < LINGER)
-    .map(([, kind, region, magnitude]) => `${film.kinds[kind]} ${film.regions[region] ?? ""} ${magnitude.toFixed(2)}`);
+function describe(now) {
+  const { row, first, last } = character;
+  if (now < first || now > last) return "This character is not there now";
+  const time = film.timeOf(now);
+  const stretches = [...(film.remarks?.faults ?? []), ...(film.remarks?.actions ?? [])];
+  const lasting = stretches.filter(({ from, to }) => time > from - 1e-4 && time < to + film.interval);
+  const signals = scene.recent(row, LINGER).filter((signal) => film.footOf(signal) < 0);
   const stages = film.regions.flatMap((name, region) => {
     const number = film.stages[film.slot(now, row) * film.regions.length + region];
     return number > 0 ? [`${name}: ${STAGES[number]}`] : [];
   });
-  return film.isAlive(now, row) ? [...signals, ...stages].join(" · ") : "Nobody is in this row now";
+  return [...lasting.map(describeStretch), ...signals.map((it) => describeSignal(film, it)), ...stages].join(" · ");
 }
 
 function draw() {
-  const [now, row] = [frame(), chosen()];
+  const now = frame();
   const shows = Object.fromEntries(Object.values(TOGGLES).map((id) => [id, byId(id).checked]));
-  if (shows.follow && film.isAlive(now, row)) {
-    const [x, y, z] = film.root(now, row);
-    stage.target = [x, y + film.middle, z];
-  }
-  seen = drawScene(stage, now, row, shows);
+  const isThere = now >= character.first && now <= character.last;
+  if (shows.follow && isThere) camera.follow(now, character.row);
+  scene.draw(now, isThere ? character.row : null, shows);
   timeline.draw(now);
   byId("scrub").value = now;
   byId("clock").value = `${film.timeOf(now).toFixed(3)} s`;
-  byId("cell").textContent = `grid ${formatNumber(stage.cell)} m`;
-  byId("happening").textContent = describe(now, row);
-}
-
-function redrawAll() {
-  timeline.prepare(chosen());
-  draw();
+  byId("cell").textContent = `grid ${formatNumber(stage.cell ?? 1)} m`;
+  byId("happening").textContent = describe(now);
+  byId("moved").hidden = !film.moved.length || (scene.isSkinned && DATA.skin.isModel && !shows.bones);
 }
 
 function pause() {
@@ -72,9 +72,74 @@ function seek(to) {
   draw();
 }
 
-function choose(row) {
-  byId("character").selectedIndex = (row + film.names.length) % film.names.length;
-  redrawAll();
+/** Lists the characters whose names hold what is searched for. Each option's value is an index among the film's. */
+function listCharacters() {
+  const text = byId("find").value.trim().toLowerCase();
+  const isListed = ({ name }) => name.toLowerCase().includes(text);
+  const options = film.characters.flatMap((it, value) => (isListed(it) ? [element("option", { value }, it.name)] : []));
+  byId("character").replaceChildren(...options);
+  byId("character").value = film.characters.indexOf(character);
+}
+
+/** Follows a character, from its first frame if it is not there now. */
+function choose(chosen) {
+  character = chosen;
+  if (position < chosen.first || position >= chosen.last + 1) position = chosen.first;
+  byId("follow").checked = true;
+  listCharacters();
+  timeline.show(film, character);
+  draw();
+}
+
+function chooseNext(by) {
+  const all = film.characters;
+  if (all.length) choose(all.at((all.indexOf(character) + by) % all.length));
+}
+
+/** Of the names that start with what is searched for, the first has the shortest id. */
+function search() {
+  const text = byId("find").value.trim().toLowerCase();
+  const names = film.characters.map(({ name }) => name.toLowerCase());
+  const starting = names.findIndex((name) => name.startsWith(text));
+  const found = starting >= 0 ? starting : names.findIndex((name) => name.includes(text));
+  if (text && found >= 0) choose(film.characters[found]);
+  else listCharacters();
+}
+
+/** Shows one of the page's films, at a time or else from its start. */
+function showFilm(index, time = null) {
+  film = new Film(DATA.films[index]);
+  position = time === null ? 0 : film.frameAt(time);
+  const there = film.characters.filter(({ first, last }) => first <= position && position <= last);
+  const nobody = { name: "", row: 0, first: 0, last: film.frames - 1 };
+  const followed = film.characters[film.followed] ?? there.toSorted((a, b) => a.row - b.row)[0] ?? film.characters[0] ?? nobody;
+  camera = new Camera(stage, film, followed.row);
+  scene = new Scene(stage, solids, film, camera);
+  label();
+  camera.fit();
+  choose(followed);
+}
+
+function label() {
+  const verdict = film.remarks && `Verdict: ${film.remarks.verdict}${film.remarks.reasons ? ` (${film.remarks.reasons})` : ""}.`;
+  const noSkin = solids ? "" : "This browser has no WebGL2, so bones are drawn.";
+  byId("notes").textContent = [verdict, ...DATA.notes, ...film.notes, noSkin].filter(Boolean).join(" ");
+  byId("scrub").max = film.frames - 1;
+  byId("character").hidden = byId("find").hidden = film.characters.length <= 1;
+  const contents = {
+    mesh: solids,
+    bones: solids,
+    ghost: film.hasSource && film.moved.length,
+    trails: film.tips.length,
+    colliders: film.colliders.length,
+  };
+  for (const [id, has] of Object.entries(contents)) byId(id).parentElement.hidden = !has;
+  byId("moved").textContent = film.isGuessed ? "moved by chains (guessed)" : "moved by chains";
+  document.querySelector(".source").hidden = !contents.ghost;
+  document.querySelector(".trail").hidden = !contents.trails;
+  if (!film.hasSource) byId("ghost").checked = false;
+  const key = (name, at) => element("span", { className: "key", style: `--mark: var(--stage${at + 1})` }, name);
+  byId("stages").replaceChildren(...(film.regions.length ? [...STAGES.slice(1).map(key), "The line is action energy."] : []));
 }
 
 function changeSpeed(by) {
@@ -82,10 +147,7 @@ function changeSpeed(by) {
 }
 
 stage.pan = (across, down) => {
-  const [sin, cos] = stage.turn;
-  const metres = stage.distance / stage.focal;
-  stage.target[0] -= (across * cos + 2 * down * sin) * metres;
-  stage.target[2] -= (2 * down * cos - across * sin) * metres;
+  camera.pan(across, down);
   byId("follow").checked = false;
   draw();
 };
@@ -105,61 +167,74 @@ const KEYS = {
   "+": () => stage.zoom(0.8),
   "=": () => stage.zoom(0.8),
   "-": () => stage.zoom(1.25),
-  n: () => choose(chosen() + 1),
-  p: () => choose(chosen() - 1),
+  z: () => timeline.zoom(0.5),
+  x: () => timeline.zoom(2),
+  n: () => chooseNext(1),
+  p: () => chooseNext(-1),
 };
+
+/** The control that was last pressed with a pointer. Space belongs to a control only if a key reached it. */
+let clicked = null;
 
 function onKey(event) {
   const key = event.key.toLowerCase();
-  const isTheControls = key === " " && event.target.matches("button, select, summary, [type=checkbox]");
+  const { target } = event;
+  if (key === "tab") clicked = null;
+  const isPressable = target.matches("button, select, summary, [type=checkbox]") && !clicked?.contains(target);
   const action = KEYS[key] ?? (TOGGLES[key] && (() => byId(TOGGLES[key]).click()));
-  if (!action || isTheControls || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!action || target === byId("find") || (key === " " && isPressable)) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
+  // Some browsers press a focused control when Space comes up, whatever became of its going down.
+  if (key === " ") target.blur();
   action(event);
 }
 
-function listen() {
+function listenToStage() {
   let pressed = null;
-  addEventListener("keydown", onKey);
-  byId("play").onclick = togglePlay;
-  byId("back").onclick = () => seek(frame() - 1);
-  byId("forward").onclick = () => seek(frame() + 1);
-  byId("scrub").oninput = (event) => seek(event.target.valueAsNumber);
-  byId("character").oninput = redrawAll;
-  for (const id of Object.values(TOGGLES)) byId(id).oninput = draw;
   stage.canvas.onwheel = (event) => {
     event.preventDefault();
     stage.zoom(Math.exp(clamp(event.deltaY, -100, 100) * 0.002));
   };
   stage.canvas.onpointerdown = (event) => (pressed = event);
   stage.canvas.onclick = ({ offsetX, offsetY, clientX, clientY }) => {
-    const gap = ({ x, y }) => Math.hypot(x - offsetX, y - offsetY);
-    const [nearest] = seen.filter((it) => gap(it) < it.pixels / 2 + 8).sort((a, b) => gap(a) - gap(b));
     const wasDragged = pressed && Math.hypot(clientX - pressed.clientX, clientY - pressed.clientY) > 4;
-    if (nearest && !wasDragged) choose(nearest.row);
+    if (wasDragged || film.rows === 1) return;
+    const row = scene.rowAt([offsetX, offsetY]);
+    const found = film.characters.find((it) => it.row === row && it.first <= frame() && frame() <= it.last);
+    if (!found) return;
+    byId("find").value = "";
+    choose(found);
   };
-  whenRestyled(timeline.canvas, redrawAll);
-  whenRestyled(stage.canvas, draw);
+  whenRestyled(stage.canvas, () => {
+    camera.fit();
+    draw();
+  });
 }
 
-function label() {
-  document.title = `${film.title} · afterswing`;
-  byId("title").textContent = film.title;
-  byId("notes").textContent = film.notes.join(" ");
-  byId("scrub").max = film.frames - 1;
-  byId("character").append(...film.names.map((name) => element("option", {}, name)));
-  byId("character").hidden = film.names.length === 1;
-  const contents = { ghost: film.hasSource && film.moved.length, trails: film.tips.length, colliders: film.colliders.length };
-  for (const [id, has] of Object.entries(contents)) byId(id).parentElement.hidden = !has;
-  document.querySelector(".solved").hidden = !film.moved.length;
-  document.querySelector(".source").hidden = !contents.ghost;
-  document.querySelector(".trail").hidden = !contents.trails;
-  byId("ghost").checked = film.hasSource;
-  const key = (name, at) => element("span", { className: "key", style: `--mark: var(--stage${at + 1})` }, name);
-  if (film.regions.length) byId("stages").append(...STAGES.slice(1).map(key), "The line is action energy.");
+function listen() {
+  addEventListener("keydown", onKey);
+  addEventListener("pointerdown", ({ target }) => (clicked = target.closest("label, button, select, summary")));
+  byId("play").onclick = togglePlay;
+  byId("back").onclick = () => seek(frame() - 1);
+  byId("forward").onclick = () => seek(frame() + 1);
+  byId("closer").onclick = KEYS.z;
+  byId("further").onclick = KEYS.x;
+  byId("scrub").oninput = (event) => seek(event.target.valueAsNumber);
+  byId("clip").oninput = (event) => showFilm(event.target.selectedIndex);
+  byId("character").oninput = (event) => choose(film.characters[event.target.value]);
+  byId("find").oninput = search;
+  byId("find").onkeydown = ({ key, target }) => key === "Enter" && target.blur();
+  for (const id of Object.values(TOGGLES)) byId(id).oninput = draw;
+  listenToStage();
+  whenRestyled(timeline.canvas, () => timeline.prepare());
 }
 
-label();
+document.title = `${DATA.title} · afterswing`;
+byId("title").textContent = DATA.title;
+byId("clip").append(...DATA.films.map(({ name }, index) => element("option", { selected: index === DATA.first }, name || `clip ${index}`)));
+byId("clip").hidden = DATA.films.length === 1;
+showFilm(DATA.first, DATA.opening);
 listen();
-redrawAll();
-if (film.opening === null && !matchMedia("(prefers-reduced-motion: reduce)").matches) play();
+solids?.ready.then((failed) => failed && byId("notes").append(` This browser cannot decode ${count(failed, "texture")}.`));
+if (DATA.opening === null && !matchMedia("(prefers-reduced-motion: reduce)").matches) play();

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { MARKUP, WALK, afterswing, assertReadable, assertRedraws, at, shell, visit, write } from "./support.js";
+import { modelText } from "./model.js";
+import { MARKUP, PHONE, WALK, afterswing, assertReadable, assertRedraws, at, shell, visit, write } from "./support.js";
 
 const ODD = `=<b>"it's" $HOME.bvh`;
 const rows = WALK.split("0.0333333\n")[1];
@@ -11,7 +12,7 @@ write(`data/${ODD}`, WALK);
 write("data/broken.bvh", WALK.replace("OFFSET 9 -5 0", `OFFSET ${MARKUP}`));
 afterswing("eval", "data", "--out", "out");
 
-const column = (page, number) => page.locator(`#rows td:nth-child(${number})`).allTextContents();
+const column = (page, number) => page.locator(`#rows .clip td:nth-child(${number})`).allTextContents();
 
 test("the table sorts, filters and turns pages", () =>
   visit("out/report.html", async (page) => {
@@ -93,6 +94,41 @@ test("names stay text, and a row's command opens its clip", () =>
     shell(await page.textContent("#rows code"));
     await visit(ODD.replace(".bvh", ".html"), async (viewer) => assert.equal(await viewer.textContent("h1"), ODD));
   }));
+
+test("a row's command keeps the evaluation's settings, so the viewer agrees with it", async () => {
+  write("film/take.bvh", WALK.replace("0.0333333", "0.0417083"));
+  write("lenient.toml", "[eval]\nmax_foot_skate = 9\n[[region]]\nbase_bone = 'Hips'\ntip_bone = 'Head'\nname = \"it's up\"");
+  afterswing("eval", "film", "--config", "lenient.toml", "--set", "eval.max_cuts=1", "--chain", "Tail1", "Tail2", "--out", "lenient");
+  await visit("lenient/report.html", async (page) => {
+    assert.deepEqual([await column(page, 2), await column(page, 5), await column(page, 6)], [["keep"], ["23.976"], ["1-31"]]);
+    shell(await page.textContent("#rows code"));
+  });
+  await visit("take.html", async (page) => {
+    assert.match(await page.textContent("#notes"), /^Verdict: keep/);
+    assert.equal(await page.textContent("#names .tall"), "it's up");
+    assert.equal(await page.evaluate("film.moved.length"), 3);
+  });
+});
+
+test("the filter takes a name as it is printed, and names, headings and commands stay in view", async () => {
+  write("takes/arm.gltf", modelText());
+  afterswing("eval", "takes", "--out", "named");
+  await visit("named/report.html", async (page) => {
+    await page.fill("#search", "arm.gltf · bend ");
+    assert.equal((await column(page, 1)).length, 1);
+  });
+  const check = async (page) => {
+    const scroller = page.locator(".scroller").last();
+    await scroller.evaluate((it) => it.scrollTo(900, 600));
+    const frame = await scroller.boundingBox();
+    const [heading, name, command] = await Promise.all(
+      ["#head th >> nth=8", "#rows .clip td >> nth=0", "#rows code >> nth=9"].map((it) => page.locator(it).boundingBox()),
+    );
+    assert.ok(Math.abs(heading.y - frame.y) < 2 && Math.abs(name.x - frame.x) < 2);
+    assert.ok(command.x > frame.x && command.x + command.width < frame.x + frame.width);
+  };
+  for (const options of [{}, PHONE]) await visit("out/report.html", check, options);
+});
 
 test("100,000 clips fit in 20 MB, and the page says if some are left out", async () => {
   const manifest = JSON.parse(fs.readFileSync(at("out/manifest.json")));

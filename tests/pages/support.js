@@ -1,6 +1,6 @@
 // Makes pages with the command, and opens them in headless Chromium.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -11,13 +11,14 @@ import { chromium } from "playwright-core";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const BINARY = process.env.AFTERSWING_BINARY ?? path.join(ROOT, "target/debug/afterswing");
 export const WALK = fs.readFileSync(path.join(ROOT, "fixtures/walk.bvh"), "utf8");
+export const PHONE = { viewport: { width: 390, height: 720 }, hasTouch: true };
 export const MARKUP = `</script><img src=x onerror="alert(1)">'<!--`;
 
 const desk = fs.mkdtempSync(path.join(os.tmpdir(), "afterswing-"));
 const onPath = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, "chromium"));
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? onPath.find((file) => fs.existsSync(file)),
-  args: ["--disable-gpu", "--disable-background-networking", "--disable-component-update"],
+  args: ["--disable-gpu", "--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"],
 });
 
 after(async () => {
@@ -32,9 +33,14 @@ export function write(name, text) {
   fs.writeFileSync(at(name), text);
 }
 
-export function afterswing(...words) {
-  execFileSync(BINARY, words, { cwd: desk, stdio: "pipe" });
+/** Runs the command in a folder of the desk, and returns its notes and warnings. */
+export function afterswingIn(folder, ...words) {
+  const { status, stderr } = spawnSync(BINARY, words, { cwd: at(folder), encoding: "utf8" });
+  assert.equal(status, 0, stderr);
+  return stderr;
 }
+
+export const afterswing = (...words) => afterswingIn(".", ...words);
 
 /** Runs a line as a user would paste it. */
 export function shell(line) {
@@ -42,13 +48,16 @@ export function shell(line) {
   execFileSync("sh", ["-c", line], { cwd: desk, stdio: "pipe", env });
 }
 
-/** Fails if the page logs an error, asks for anything, or gets wider than the window. */
-export async function visit(name, use, options = {}) {
+/** Fails if the page logs an error, asks for anything, or gets wider than the window. `before` runs in it first. */
+export async function visit(name, use, options = {}, before = () => {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
   const [url, complaints] = [pathToFileURL(at(name)).href, []];
-  page.on("console", (message) => ["error", "warning"].includes(message.type()) && complaints.push(message.text()));
+  // With no GPU, the browser warns that reading any picture back is slow.
+  const isComplaint = (message) => ["error", "warning"].includes(message.type()) && !/ReadPixels|readback/.test(message.text());
+  page.on("console", (message) => isComplaint(message) && complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.stack));
   page.on("request", (request) => request.url() !== url && complaints.push(request.url()));
+  await page.addInitScript(before);
   await page.goto(url);
   await use(page);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));

@@ -192,6 +192,7 @@ fn each_command_keeps_its_flags() {
         ("merge", &["out json"]),
         ("inspect", &["json skeleton", FILES]),
         ("view", &["out clip characters seconds at skeleton", SETTINGS, FILES, SPEED]),
+        ("view", &["model ids ground ground-unit ground-up ground-spacing ground-origin"]),
         ("bench", &["characters compare", SETTINGS, SPEED]),
         ("init", &["skeleton", SETTINGS, FILES]),
     ] {

@@ -21,6 +21,7 @@ pub(super) const REPORT: &str = "report.html";
 /// Past this, the rows with the least wrong with them are left out.
 const ROW_BYTES: usize = 17_000_000;
 const MESSAGE_LETTERS: usize = 200;
+const RANGES_SHOWN: usize = 6;
 const BINS_PER_DECADE: f64 = 8.0;
 /// The bin of exact zeros.
 const ZERO: i32 = -1000;
@@ -158,6 +159,14 @@ fn row(clip: &ClipResult, number: usize, folder: usize, has_several: bool) -> Va
         compact(row.fps),
         json!(row.fault_frame),
         json!(u8::from(["positions", "smpl"].contains(&row.format.as_str()))),
+        json!(abridged_ranges(&row.clean_ranges)),
     ];
     head.into_iter().chain(row.metrics.values().take(TABLE_METRICS).map(short)).collect()
+}
+
+fn abridged_ranges(ranges: &str) -> String {
+    match ranges.match_indices(' ').nth(RANGES_SHOWN - 1) {
+        Some((end, _)) => format!("{} …", &ranges[..end]),
+        None => ranges.to_owned(),
+    }
 }

@@ -21,6 +21,8 @@ mod write;
 use std::path::Path;
 use std::sync::Arc;
 
+#[cfg(feature = "cli")]
+pub(crate) use crowd::{Build, Surface};
 pub use crowd::{ExportOptions, Exported, export};
 pub(super) use triangles::read_triangles;
 pub(super) use write::write;

@@ -20,7 +20,7 @@ const TRIANGLE_FAN: u32 = 6;
 
 /// Unlike the `gltf` crate's node it is f64, which a model in map coordinates needs.
 #[derive(Deserialize)]
-struct Node {
+pub(super) struct Node {
     matrix: Option<[f64; 16]>,
     translation: Option<DVec3>,
     rotation: Option<DQuat>,
@@ -33,13 +33,15 @@ struct Node {
 }
 
 #[derive(Deserialize)]
-struct Mesh {
-    primitives: Vec<Primitive>,
+pub(super) struct Mesh {
+    pub primitives: Vec<Primitive>,
 }
 
 #[derive(Deserialize)]
-struct Primitive {
-    attributes: BTreeMap<String, usize>,
+pub(super) struct Primitive {
+    pub attributes: BTreeMap<String, usize>,
+    #[cfg(feature = "cli")]
+    pub material: Option<usize>,
     indices: Option<usize>,
     mode: Option<u32>,
 }
@@ -54,19 +56,14 @@ struct Scene {
 pub(in crate::formats) fn read_triangles(bytes: &[u8], path: &Path) -> Result<Vec<Triangle>> {
     let document = Document::parse(bytes, path)?;
     extensions::check_required(&document.json)?;
-    for name in document.entries("extensionsRequired").filter_map(Value::as_str) {
-        require!(
-            name != "KHR_draco_mesh_compression" && !compression::EXTENSIONS.contains(&name),
-            "its meshes are compressed with {name}; export it without compression"
-        );
-    }
+    check_uncompressed(&document)?;
     let mut triangles = Vec::new();
     let mut checked = 0;
     for (index, places) in places_of_meshes(&document)? {
         let mesh: Mesh = document.get("meshes", index)?;
         for primitive in &mesh.primitives {
-            let local = primitive
-                .triangles(&document)
+            let (corners, local) = primitive
+                .indexed(&document)
                 .map_err(|error| fault(format!("meshes[{index}]: {error}")))?;
             let total = local.len().saturating_mul(places.len()).saturating_add(triangles.len());
             // Asking the system for its memory is too slow to do for each of many small meshes.
@@ -75,13 +72,23 @@ pub(in crate::formats) fn read_triangles(bytes: &[u8], path: &Path) -> Result<Ve
                 checked = total;
             }
             for place in &places {
-                let placed = |corner: DVec3| place.transform_point3(corner).to_array();
-                triangles.extend(local.iter().map(|corners| corners.map(placed)));
+                let placed = |corner: usize| place.transform_point3(corners[corner]).to_array();
+                triangles.extend(local.iter().map(|triangle| triangle.map(placed)));
             }
         }
     }
     require!(!triangles.is_empty(), "its scene has no triangles");
     Ok(triangles)
+}
+
+pub(super) fn check_uncompressed(document: &Document) -> Result<()> {
+    for name in document.entries("extensionsRequired").filter_map(Value::as_str) {
+        require!(
+            name != "KHR_draco_mesh_compression" && !compression::EXTENSIONS.contains(&name),
+            "its meshes are compressed with {name}; export it without compression"
+        );
+    }
+    Ok(())
 }
 
 /// For each mesh that the scene shows, the world transforms of its nodes.
@@ -116,7 +123,7 @@ fn places_of_meshes(document: &Document) -> Result<BTreeMap<usize, Vec<DAffine3>
 }
 
 impl Node {
-    fn transform(&self) -> DAffine3 {
+    pub fn transform(&self) -> DAffine3 {
         match &self.matrix {
             Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
             None => DAffine3::from_scale_rotation_translation(
@@ -129,15 +136,16 @@ impl Node {
 }
 
 impl Primitive {
-    /// Points and lines have none.
-    fn triangles(&self, document: &Document) -> Result<Vec<[DVec3; 3]>> {
+    /// The vertices, and each triangle's among them. Points and lines have no triangles.
+    pub fn indexed(&self, document: &Document) -> Result<(Vec<DVec3>, Vec<[usize; 3]>)> {
         let mode = self.mode.unwrap_or(TRIANGLES);
         let (Some(&positions), TRIANGLES..=TRIANGLE_FAN) = (self.attributes.get("POSITION"), mode)
         else {
-            return Ok(Vec::new());
+            return Ok(Default::default());
         };
         let positions = document.numbers(positions, 3, 0)?;
-        let mut corners = Vec::from_iter(positions.chunks(3).map(DVec3::from_slice));
+        let vertices = Vec::from_iter(positions.chunks(3).map(DVec3::from_slice));
+        let mut corners = Vec::from_iter(0..vertices.len());
         if let Some(indices) = self.indices {
             let find = |index: f64| {
                 let missing = || fault(format!("there is no vertex {index}"));
@@ -152,6 +160,7 @@ impl Primitive {
             TRIANGLE_FAN => [0, index + 1, index + 2],
             _ => [3 * index, 3 * index + 1, 3 * index + 2],
         };
-        Ok((0..count).map(|index| triangle(index).map(|corner| corners[corner])).collect())
+        let triangles = (0..count).map(|index| triangle(index).map(|corner| corners[corner]));
+        Ok((vertices, triangles.collect()))
     }
 }

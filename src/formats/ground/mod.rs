@@ -61,8 +61,7 @@ impl GroundAsset {
             "--ground-spacing and --ground-origin are for .npy grids, and this is none"
         );
         if gltf::is_gltf(bytes) {
-            let triangles = gltf::read_triangles(bytes, path)?;
-            return Self::of_mesh(triangles, metres, options.up.unwrap_or(Up::Y));
+            return Self::of_mesh(&mesh_triangles(bytes, path, options)?);
         }
         let grid = if is_array {
             HeightGrid::from_array(bytes, options.spacing, options.origin.unwrap_or_default())?
@@ -74,11 +73,8 @@ impl GroundAsset {
         Ok(Self { ground: Arc::new(field), bounds: bounds.map(Into::into) })
     }
 
-    fn of_mesh(mut triangles: Vec<[[f64; 3]; 3]>, metres: f64, up: Up) -> Result<Self> {
-        for corner in triangles.as_flattened_mut() {
-            *corner = up.convert((DVec3::from(*corner) * metres).into());
-        }
-        let mesh = MeshGround::new(&triangles).map_err(|error| match error {
+    fn of_mesh(triangles: &[[[f64; 3]; 3]]) -> Result<Self> {
+        let mesh = MeshGround::new(triangles).map_err(|error| match error {
             Error::Argument(problem) => {
                 Error::Argument(format!("{problem}; see --ground-up and --ground-unit"))
             }
@@ -86,6 +82,56 @@ impl GroundAsset {
         })?;
         Ok(Self { bounds: mesh.bounds().map(Into::into), ground: Arc::new(mesh) })
     }
+}
+
+/// A glTF file's triangles, in world space and metres.
+fn mesh_triangles(
+    bytes: &[u8],
+    path: &Path,
+    options: &GroundOptions,
+) -> Result<Vec<[[f64; 3]; 3]>> {
+    let metres = options.unit.map_or(1.0, Unit::metres);
+    let up = options.up.unwrap_or(Up::Y);
+    let mut triangles = gltf::read_triangles(bytes, path)?;
+    for corner in triangles.as_flattened_mut() {
+        *corner = up.convert((DVec3::from(*corner) * metres).into());
+    }
+    Ok(triangles)
+}
+
+/// The triangles that show a ground's file: all of a mesh, or a grid's heights in and near the box `around`.
+#[cfg(feature = "cli")]
+pub(crate) fn ground_triangles(
+    path: &Path,
+    options: &GroundOptions,
+    around: [DVec3; 2],
+) -> Result<Vec<[[f64; 3]; 3]>> {
+    /// The cells along each side, and the metres that they reach past the box.
+    const CELLS: usize = 200;
+    const MARGIN: f64 = 10.0;
+
+    let bytes = files::read_input(path)?;
+    let asset = GroundAsset::read(&bytes, path, options).map_err(|error| error.in_file(path))?;
+    if gltf::is_gltf(&bytes) {
+        return mesh_triangles(&bytes, path, options);
+    }
+    let [least, most] = asset.bounds.map(DVec3::from);
+    let [low, high] = [around[0] - MARGIN, around[1] + MARGIN].map(|it| it.max(least).min(most));
+    let corner = |column: usize, row: usize| {
+        let share = DVec3::new(column as f64, 0.0, row as f64) / CELLS as f64;
+        let point = (low + (high - low) * share).with_y(most.y).to_array();
+        let mut heights = [f64::NEG_INFINITY];
+        asset.ground.heights(&[point], &mut heights);
+        [point[0], heights[0], point[2]]
+    };
+    let mut triangles = Vec::new();
+    for (column, row) in itertools::iproduct!(0..CELLS, 0..CELLS) {
+        let [a, b, c, d] =
+            [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(x, z)| corner(column + x, row + z));
+        triangles.extend([[a, b, c], [a, c, d]]);
+    }
+    triangles.retain(|corners| corners.iter().all(|corner| corner[1].is_finite()));
+    Ok(triangles)
 }
 
 impl fmt::Debug for GroundAsset {

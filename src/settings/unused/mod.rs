@@ -14,9 +14,15 @@ use super::{Config, Draft, Preset};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) enum Usage {
-    Run { trajectories: bool, realtime: bool, ground: bool },
+    Run {
+        trajectories: bool,
+        realtime: bool,
+        ground: bool,
+    },
     Bake,
+    /// Viewing a crowd, and viewing a file, whose clips are also evaluated.
     View,
+    ViewClips,
     Bench,
     Eval,
 }
@@ -30,7 +36,7 @@ impl Usage {
         match self {
             Self::Run { .. } => "the run",
             Self::Bake => "a bake",
-            Self::View => "the viewer",
+            Self::View | Self::ViewClips => "the viewer",
             Self::Bench => "the benchmark",
             Self::Eval => "an evaluation",
         }
@@ -195,7 +201,9 @@ impl<'a> Context<'a> {
                 !matches!(usage, Usage::Eval | Usage::Bench),
                 "it puts no clips on another skeleton",
             ),
-            "eval" => needs(usage == Usage::Eval, "it is for eval"),
+            "eval" => {
+                needs(matches!(usage, Usage::Eval | Usage::ViewClips), "it is for judging clips")
+            }
             "root_motion" | "spring" | "collider" | "authored_timing" if usage == Usage::Eval => {
                 Err("its metrics come from clips as they are, with chains and regions only")
             }

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use serde_json::json;
 
+use super::Build;
 use super::capsules::Capsules;
 use super::figure::{Driven, Figure, Node, Skin};
 use crate::formats::gltf::builder::Builder;
@@ -10,7 +11,7 @@ use crate::formats::keyed::{Space, Trs};
 use crate::math::DTransform;
 use crate::rig::anatomy::{Anatomy, Side};
 use crate::rig::survey;
-use crate::{Joint, Recording, Result, Skeleton, Transform};
+use crate::{Joint, Result, Skeleton, Transform};
 
 /// Radii, as shares of the longest path through the body.
 const THINNEST: f64 = 0.003;
@@ -20,15 +21,16 @@ const HEAD: f64 = 0.046;
 /// A limb's radius as a share of the length that is left to its tip.
 const TAPER: f64 = 0.09;
 /// The name and linear colour of the body's material, and of that for what chains and springs move.
-const MATERIALS: [(&str, [f64; 4]); 2] =
+pub(super) const MATERIALS: [(&str, [f64; 4]); 2] =
     [("body", [0.35, 0.42, 0.52, 1.0]), ("secondary", [0.9, 0.3, 0.04, 1.0])];
 
-/// The figure, and the document that holds its mesh. `pose` is any recorded one.
-pub(super) fn figure(recording: &Recording, pose: &[Transform]) -> Result<(Figure, Builder)> {
-    let skeleton = skeleton(recording, pose)?;
+/// The figure, and the document that holds its mesh. `anchors` name the first joints of chains.
+pub(super) fn figure(build: Build, anchors: &[&str]) -> Result<(Figure, Builder)> {
+    let skeleton = skeleton(build)?;
     let mut shared = Builder::empty();
     let mut primitives = Vec::new();
-    for (capsules, (name, colour)) in capsules(&skeleton, recording, pose).iter().zip(MATERIALS) {
+    for (capsules, (name, colour)) in capsules(&skeleton, anchors, build.pose).iter().zip(MATERIALS)
+    {
         if let Some(mut primitive) = capsules.write(&mut shared) {
             let surface =
                 json!({ "baseColorFactor": colour, "metallicFactor": 0, "roughnessFactor": 0.7 });
@@ -65,11 +67,10 @@ pub(super) fn figure(recording: &Recording, pose: &[Transform]) -> Result<(Figur
 
 /// The skeleton that the body is built on. It has the rest pose's rotations, if the recording holds
 /// them, and the bones of `pose`, because a clip may have other lengths than its rest pose.
-fn skeleton(recording: &Recording, pose: &[Transform]) -> Result<Skeleton> {
-    let schema = recording.schema();
-    let rest = recording.rigging().rest().unwrap_or(pose);
+pub(super) fn skeleton(Build { names, parents, rest, pose }: Build) -> Result<Skeleton> {
+    let rest = rest.unwrap_or(pose);
     let mut joints = Vec::new();
-    for (index, (name, &parent)) in schema.joints.iter().zip(&schema.parents).enumerate() {
+    for (index, (name, &parent)) in names.iter().zip(parents).enumerate() {
         let parent = usize::try_from(parent).ok();
         let local = |pose: &[Transform]| match parent {
             Some(parent) => pose[parent].widen().inverse() * pose[index].widen(),
@@ -84,7 +85,7 @@ fn skeleton(recording: &Recording, pose: &[Transform]) -> Result<Skeleton> {
 }
 
 /// The capsules of each of [`MATERIALS`].
-fn capsules(skeleton: &Skeleton, recording: &Recording, pose: &[Transform]) -> [Capsules; 2] {
+pub(super) fn capsules(skeleton: &Skeleton, anchors: &[&str], pose: &[Transform]) -> [Capsules; 2] {
     let at = skeleton.rest_positions();
     let parents = Vec::from_iter(skeleton.joints().iter().map(|joint| joint.parent));
     let parents =
@@ -103,7 +104,7 @@ fn capsules(skeleton: &Skeleton, recording: &Recording, pose: &[Transform]) -> [
     }
     let anatomy = Anatomy::of(skeleton);
     let trunk = trunk(skeleton, &anatomy);
-    let is_secondary = moved_by_chains(skeleton, recording);
+    let is_secondary = moved_by_chains(skeleton, anchors);
     let limb_radius = |to_tip: f64| (THINNEST * span + TAPER * to_tip).min(LIMB * span);
     let mut parts = <[Capsules; 2]>::default();
     for joint in 0..at.len() {
@@ -151,11 +152,10 @@ fn trunk(skeleton: &Skeleton, anatomy: &Anatomy) -> Vec<usize> {
 }
 
 /// For each joint, whether it is a chain's anchor or hangs from one.
-fn moved_by_chains(skeleton: &Skeleton, recording: &Recording) -> Vec<bool> {
-    let chains = recording.rigging().chains.as_deref().unwrap_or_default();
+fn moved_by_chains(skeleton: &Skeleton, anchors: &[&str]) -> Vec<bool> {
     let mut is_moved = Vec::<bool>::new();
     for joint in skeleton.joints() {
-        let is_anchor = chains.iter().any(|chain| chain.anchor_bone == joint.name);
+        let is_anchor = anchors.contains(&joint.name.as_str());
         is_moved.push(is_anchor || joint.parent.is_some_and(|parent| is_moved[parent]));
     }
     is_moved

@@ -19,10 +19,10 @@ const INDICES: u32 = 34963;
 
 #[derive(Default)]
 pub(super) struct Capsules {
-    positions: Vec<[f32; 3]>,
-    normals: Vec<[f32; 3]>,
-    joints: Vec<[u16; 4]>,
-    indices: Vec<u32>,
+    pub positions: Vec<[f32; 3]>,
+    pub normals: Vec<[f32; 3]>,
+    pub joints: Vec<[u16; 4]>,
+    pub indices: Vec<u32>,
 }
 
 impl Capsules {

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
+use super::Build;
 use crate::error::require;
 use crate::math::DTransform;
-use crate::{Recording, Result, Skeleton, Transform};
+use crate::{Result, Skeleton, Transform};
 
 const ADVICE: &str = "record the crowd on this model, with run --skeleton MODEL";
 /// A bone shorter than this share of the body has no direction to speak of.
@@ -20,14 +21,13 @@ const MOST_STRETCH: f64 = 2.0;
 /// Rest poses are the same within this share of the body, and this distance between quaternions.
 const SAME_REST: f64 = 0.005;
 
-/// For each of the model's joints, the recording's of that name. `pose` is any recorded one.
+/// For each of the model's joints, the recording's of that name.
 pub(super) fn partners(
     model: &Skeleton,
-    recording: &Recording,
-    pose: &[Transform],
+    build: Build,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Option<usize>>> {
-    let names = &recording.schema().joints;
+    let Build { names, pose, .. } = build;
     let recorded: HashMap<_, _> = names.iter().map(String::as_str).zip(0..).collect();
     let partners = Vec::from_iter(model.names().map(|name| recorded.get(name).copied()));
     let shared = partners.iter().flatten().count();
@@ -45,7 +45,7 @@ pub(super) fn partners(
             "the model's joints that the recording does not have stay at rest: {count}, from {first:?}"
         ));
     }
-    if let Some(rest) = recording.rigging().rest()
+    if let Some(rest) = build.rest
         && let Some(joint) = first_difference(model, &partners, rest)
     {
         warnings.push(format!(

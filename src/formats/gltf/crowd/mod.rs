@@ -1,15 +1,20 @@
 //! A recording as one animated glTF scene, with a copy of one figure for each character.
 
 mod body;
+mod build;
 mod capsules;
 mod curves;
 mod figure;
 mod fit;
 mod lists;
+#[cfg(feature = "cli")]
+mod meshes;
 mod model;
 mod scene;
 mod spool;
 mod stays;
+#[cfg(feature = "cli")]
+mod surface;
 mod thinning;
 
 use std::ops::RangeInclusive;
@@ -21,9 +26,12 @@ use rayon::prelude::*;
 use crate::error::require;
 use crate::settings::Channel;
 use crate::{Asset, Error, Recording, Result, files, memory};
+pub(crate) use build::Build;
 use curves::Animator;
 use scene::{MAX_BYTES, Scene};
 use stays::{Selection, Stay};
+#[cfg(feature = "cli")]
+pub(crate) use surface::Surface;
 
 /// How many characters are thinned at once, for each thread.
 const BATCH: usize = 2;
@@ -106,9 +114,11 @@ pub fn export(
     }
     let selection = Selection::new(recording, options)?;
     let (_, pose) = selection.stays[0].placed(recording, selection.stays[0].frames.start)?;
+    let build = Build::recorded(recording, pose);
+    let chains = recording.rigging().chains.iter().flatten();
     let (figure, assets) = match model {
-        Some(model) => model::figure(model, recording, pose, &mut warnings)?,
-        None => body::figure(recording, pose)?,
+        Some(model) => model::figure(model, build, &mut warnings)?,
+        None => body::figure(build, &Vec::from_iter(chains.map(|it| it.anchor_bone.as_str())))?,
     };
     let animator = Animator::new(recording, &figure, &selection, tolerance);
     if animator.origin != DVec3::ZERO {

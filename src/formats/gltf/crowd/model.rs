@@ -6,7 +6,7 @@ use glam::{DMat3, DQuat, DVec3};
 use serde_json::{Map, Value, json};
 
 use super::figure::{Driven, Figure, Node, Skin};
-use super::fit;
+use super::{Build, fit};
 use crate::error::require;
 use crate::formats::Origin;
 use crate::formats::gltf::builder::Builder;
@@ -14,7 +14,7 @@ use crate::formats::gltf::document::{Document, fault};
 use crate::formats::gltf::{extensions, hierarchy, repair};
 use crate::formats::keyed::Space;
 use crate::math::DTransform;
-use crate::{Asset, Recording, Result, Transform, Up};
+use crate::{Asset, Result, Up};
 
 const TRANSFORM_FIELDS: [&str; 4] = ["matrix", "translation", "rotation", "scale"];
 const MESH_FIELDS: [&str; 2] = ["mesh", "weights"];
@@ -26,11 +26,10 @@ const KEPT_EXTENSIONS: [&str; 2] = ["KHR_materials_variants", "KHR_xmp_json_ld"]
 const QUANTIZATION: &str = "KHR_mesh_quantization";
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
-/// The figure, and the document that holds its meshes and materials. `pose` is any recorded one.
+/// The figure, and the document that holds its meshes and materials.
 pub(super) fn figure(
     model: &Asset,
-    recording: &Recording,
-    pose: &[Transform],
+    build: Build,
     warnings: &mut Vec<String>,
 ) -> Result<(Figure, Builder)> {
     let Origin::Gltf(source) = &model.origin else {
@@ -44,7 +43,7 @@ pub(super) fn figure(
         "the model has no mesh; without a model, the bones get a simple body"
     );
 
-    let partners = fit::partners(&model.skeleton, recording, pose, warnings)?;
+    let partners = fit::partners(&model.skeleton, build, warnings)?;
     let mut driven = Vec::new();
     // For each joint, the nearest driven one at or above it, and its own transform in that one's space.
     let mut holders: Vec<(Option<usize>, DTransform)> = Vec::new();
