@@ -65,7 +65,7 @@ fn driver_modes_combine_weight_response_and_intensity() {
     for (mode, response, intensity, strength, weight) in [
         (DriverMode::MotionOnly, None, 1.0, 1.0, 0.6),
         (DriverMode::MotionOnly, None, 0.5, 1.0, 0.3),
-        (DriverMode::MotionOnly, None, 3.0, 1.0, 1.0),
+        (DriverMode::MotionOnly, None, 3.0, 1.0, 1.8),
         (DriverMode::SignalGated, None, 1.0, 1.0, 0.0),
         (DriverMode::SignalGated, Some(0.5), 1.0, 1.0, 0.3),
         (DriverMode::SignalGated, Some(1.0), 1.0, 0.25, 0.15),
@@ -73,6 +73,7 @@ fn driver_modes_combine_weight_response_and_intensity() {
         (DriverMode::SignalBoost, None, 1.0, 1.0, 0.6),
         (DriverMode::SignalBoost, Some(0.5), 1.0, 1.0, 0.9),
         (DriverMode::SignalBoost, Some(1.0), 1.0, 1.0, 1.0),
+        (DriverMode::SignalBoost, Some(1.0), 2.0, 1.0, 2.0),
         (DriverMode::SignalBoost, Some(1.0), 0.0, 1.0, 0.0),
     ] {
         assert_near(behind(mode, response, intensity, strength), weight, 1e-3);
@@ -80,6 +81,29 @@ fn driver_modes_combine_weight_response_and_intensity() {
     let mut puppet =
         Puppet::new(&strand(1, DOWN), &chained(1, 8, |it| it.driver_mode = DriverMode::MotionOnly));
     assert_fails(puppet.crowd.set_response(puppet.id, "j1", 1.0), &["motion_only"]);
+}
+
+#[test]
+fn the_master_intensity_multiplies_a_tip_s_trail_in_either_space() {
+    for space in [BufferSpace::World, BufferSpace::Component] {
+        for segments in [1, 4] {
+            let trail = |intensity: f64| {
+                let mut config = chained(segments, 8, |it| it.transform_buffer_space = space);
+                config.simulation.master_effect_intensity = intensity;
+                let skeleton = strand(segments, DOWN);
+                let mut puppets = [config, Config::default()].map(|it| Puppet::new(&skeleton, &it));
+                for puppet in &mut puppets {
+                    puppet.perform(0.5, |puppet, time| {
+                        for joint in &mut puppet.local {
+                            joint.rotation = about(Vec3::Z, 5.0 * time as f32);
+                        }
+                    });
+                }
+                furthest(puppets[0].pose(), puppets[1].pose())
+            };
+            assert_near(trail(3.0) / trail(1.0), 3.0, 0.02);
+        }
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::{Character, Joint, Limb, Model, angle, arc, smoothing, turn_vector};
 
 pub struct Chain {
     pub limb: Limb,
-    module: usize,
+    pub module: usize,
     settings: FollowThroughSettings,
     weights: Vec<f32>,
     /// The age of the oldest history.
@@ -86,9 +86,9 @@ impl Chain {
         // The way to a joint's target: a move, and a turn in the joint's own axes.
         let lag = |joint: usize, weight: f32| {
             let effective = match self.settings.driver_mode {
-                DriverMode::MotionOnly => (weight * intensity).min(1.0),
+                DriverMode::MotionOnly => weight * intensity,
                 DriverMode::SignalGated => weight * response,
-                _ => (weight * intensity * (1.0 + response)).min(1.0),
+                _ => (weight * intensity * (1.0 + response)).min(intensity.max(1.0)),
             };
             let gain = if weight > 0.0 { effective * past.retention / weight } else { 0.0 };
             let (now, then) = (past.frames[0][joint], past.delayed(joint, weight));

@@ -8,7 +8,7 @@ use crate::root::{ring_slot, slot_before};
 /// How old a joint's delayed sample is, and where its ring lies.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Delay {
-    /// The reciprocal of the authored weight.
+    /// The highest effective weight, over the authored one.
     max_gain: f32,
     /// The ring's first entry.
     start: usize,
@@ -28,6 +28,12 @@ impl Delay {
         let len = age.ceil();
         let share = age - (len - 1.0);
         Self { max_gain: 1.0 / weight, start, len: len as usize, share, older: start, newer: start }
+    }
+
+    /// Lets the effective weight reach `ceiling` instead of 1, and so aim beyond the history.
+    #[must_use]
+    pub fn with_ceiling(self, ceiling: f32) -> Self {
+        Self { max_gain: self.max_gain * ceiling, ..self }
     }
 
     /// Finds the entries that step number `step` reads. They are the same in every block.

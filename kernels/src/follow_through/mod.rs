@@ -36,7 +36,7 @@ pub struct Link {
 /// A chain's effect in one step, as decided by [`Gain`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Strength {
-    /// The factor on the authored weights, before each is capped at 1.
+    /// The factor on the authored weights, before each is capped.
     pub(crate) drive: crate::Column,
     /// The direction-change guard's share of history to keep.
     pub retention: crate::Column,

@@ -130,6 +130,8 @@ fn links(
     let segments = (joints.len() - 1) as f64;
     let weight = |index: usize| chain.buffer_weight_to_history_curve.at(index as f64 / segments);
     let steps = chain.trail_steps(planner.config.simulation.fixed_rate_hz);
+    // An intensity above 1 aims beyond the oldest sample. Else it could not move a tip any further.
+    let ceiling = planner.config.simulation.master_effect_intensity.max(1.0) as f32;
     let mut links = Vec::new();
     let mut ring_start = 0;
     for (index, &joint) in joints.iter().enumerate() {
@@ -139,7 +141,8 @@ fn links(
             Solver::World | Solver::LeafDelay if index == 0 => 0.0,
             _ => weight(index),
         };
-        let delay = Delay::new(weight.clamp(0.0, 1.0) as f32, steps, ring_start);
+        let delay =
+            Delay::new(weight.clamp(0.0, 1.0) as f32, steps, ring_start).with_ceiling(ceiling);
         ring_start = delay.end();
         links.push(Link { joint, watched: planner.watch(joint), delay });
     }
