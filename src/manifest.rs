@@ -45,6 +45,7 @@ pub(crate) fn check_sizes(schema: &Schema) -> Result<(), String> {
         && schema.parents.len() == schema.joints.len()
         && schema.parents.iter().zip(0..).all(|(&parent, joint)| (-1..joint).contains(&parent))
         && schema.regions.len().max(schema.properties.len()) <= usize::from(u16::MAX)
+        && schema.modules.len() <= usize::from(u16::MAX)
         && schema.every_nth_step > 0
         && schema.fixed_rate_hz > 0.0;
     if plausible { Ok(()) } else { Err("its counts, parents or rate are out of range".to_owned()) }

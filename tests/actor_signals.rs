@@ -185,6 +185,54 @@ fn bursts_and_accelerations_follow_their_ranges() {
 }
 
 #[test]
+fn a_burst_has_the_magnitude_of_its_peak() {
+    let sprint = |changes: &str| {
+        drive(actor(changes, 1.0), |_, time| DVec3::Z * eased(time, &[(0.5, 0.0), (1.0, 8.0)]))
+    };
+    // The acceleration peaks at 8π m/s² halfway.
+    let log = sprint("speed_burst_smoothing_rate = 0; max_planar_speed_burst_acceleration = 30");
+    assert_near(log.only(BURST).magnitude, (8.0 * std::f64::consts::PI - 6.0) / 24.0, 0.01);
+    assert_near(log.only(BURST).time, 0.75, 0.04);
+}
+
+#[test]
+fn every_jump_can_be_made_to_land() {
+    let drifting_down = [(0.0, 0.0), (0.2, 2.0), (0.4, -1.0), (0.8, 0.0)];
+    let onto_a_ledge = [(0.0, 0.0), (0.2, 5.0), (0.7, -5.0), (1.1, 0.0)];
+    for (keys, time) in [(drifting_down, 0.75), (onto_a_ledge, 1.1)] {
+        assert_eq!(vertically("", &keys).count(IMPACT), 0);
+        assert_near(vertically("land_every_jump = true", &keys).only(IMPACT).time, time, 0.04);
+    }
+    let no_jump = [(0.0, 0.0), (0.2, 1.0), (0.6, -1.0), (1.0, 0.0)];
+    assert_eq!(vertically("land_every_jump = true", &no_jump).count(IMPACT), 0);
+    assert_eq!(vertically("land_every_jump = true", LEAP), vertically("", LEAP));
+}
+
+#[test]
+fn under_mocap_a_walker_s_stop_and_turns_are_heard_and_a_wider_turn_is_larger() {
+    // It surges in each step, and sways in each stride.
+    let walk = |speeds: &[(f64, f64)], degrees: f64| {
+        let mut puppet =
+            Puppet::new(&strand(1, [0.0, 1.0, 0.0]), &configured(&["preset = 'mocap'"]));
+        puppet.perform(8.0, |puppet, time| {
+            let speed = eased(time, speeds) * (1.0 + 0.1 * (11.0 * time).sin());
+            let heading = eased(time, &[(3.2, 0.0), (4.8, degrees)]) + 5.0 * (5.5 * time).sin();
+            let travel = DQuat::from_rotation_y(heading.to_radians()) * DVec3::Z * speed / 60.0;
+            puppet.root.position = (DVec3::from(puppet.root.position) + travel).into();
+        });
+        puppet.log
+    };
+    let steady = [(0.0, 1.3)];
+    assert_eq!(walk(&steady, 0.0).count("Motion."), 0);
+    assert_near(walk(&[(3.0, 1.3), (5.0, 0.0)], 0.0).only(DROP).time, 4.8, 0.3);
+    let slowing = |lowest: f64| [(2.8, 1.3), (4.0, lowest), (5.2, 1.3)];
+    for (degrees, lowest) in [(55.0, 1.2), (90.0, 0.8), (135.0, 0.35), (180.0, 0.05)] {
+        let magnitude = walk(&slowing(lowest), degrees).only(TURN).magnitude;
+        assert_near(35.0 + 145.0 * magnitude, degrees, 12.0);
+    }
+}
+
+#[test]
 fn a_turn_adds_up_over_its_window() {
     let corner = |changes: &str| steering(changes, 3.0, &[(0.5, 0.0), (0.6, 90.0)]);
     let sized = [("", 0.55), ("max_direction_change_angle_degrees = 90", 1.0)];

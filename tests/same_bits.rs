@@ -44,10 +44,14 @@ fn threads_and_instruction_sets_agree_on_the_standard_scene() {
 
 #[test]
 fn instruction_sets_agree_on_random_rigs_and_settings() {
-    for seed in 0..100 {
+    for seed in 0..140 {
         let random = &mut Random(seed);
         let rig = random.rig();
-        let settings = if seed < 60 { Random::config } else { Random::swinging_config };
+        let settings = match seed {
+            0..60 => Random::config,
+            60..100 => Random::swinging_config,
+            _ => Random::human_config,
+        };
         let config = settings(random, rig.skeleton());
         let expected = history(&rig, &config, 17, Simd::Portable);
         for simd in Simd::available() {

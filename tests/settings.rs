@@ -165,10 +165,21 @@ fn each_region_average_has_its_own_alpha() {
 }
 
 #[test]
-fn a_sensitivity_goes_over_a_preset_and_beneath_what_is_stated() {
-    let phase = configured(&[
-        "preset = 'mocap'; phase.sensitivity = 'conservative'; phase.action_energy = 0.45",
-    ])
-    .phase;
-    assert_eq!([phase.entry_energy, phase.action_energy], [0.16, 0.45]);
+fn a_sensitivity_scales_the_preset_and_goes_beneath_what_is_stated() {
+    let thresholds = |changes: &str| {
+        let phase = configured(&[changes]).phase;
+        [
+            phase.entry_energy,
+            phase.preparation_entry_energy,
+            phase.action_energy,
+            phase.settle_energy,
+        ]
+    };
+    let mocap = |sensitivity: &str| {
+        thresholds(&format!("preset = 'mocap'; phase.sensitivity = {sensitivity}"))
+    };
+    assert_eq!(mocap("'balanced'"), thresholds("preset = 'mocap'"));
+    assert_eq!(mocap("'sensitive'"), [0.04, 0.036, 0.084, 0.02]);
+    assert_eq!(mocap("'conservative'; phase.action_energy = 0.45"), [0.08, 0.084, 0.45, 0.035]);
+    assert_eq!(thresholds("phase.sensitivity = 'sensitive'"), [0.08, 0.06, 0.28, 0.04]);
 }

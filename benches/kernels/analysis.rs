@@ -16,7 +16,14 @@ fn pulse() -> PulseLimits {
 }
 
 fn turn() -> Option<TurnLimits> {
-    Some(TurnLimits { angle: pulse(), min_speed: 1.0, retention: 0.65, spacing: 3.0 })
+    Some(TurnLimits {
+        angle: pulse(),
+        straight_cosine: 1.0,
+        min_speed: 1.0,
+        retention: 0.65,
+        spacing: 3.0,
+        ending: None,
+    })
 }
 
 const STAGES: PhaseLimits = PhaseLimits {
@@ -44,6 +51,7 @@ const STAGES: PhaseLimits = PhaseLimits {
     follows_tempo: true,
     min_anticipation_strength: 0.15,
     peak_retention: 0.2,
+    strokes: None,
 };
 
 pub fn regions(group: &mut Group, isa: Isa) {
@@ -107,6 +115,7 @@ pub fn regions(group: &mut Group, isa: Isa) {
     };
     let boundaries = Boundaries { in_scope: LaneSet::ALL, ..Boundaries::default() };
     let (state, authored) = (&mut PhaseState::default(), &Authored::default());
+    let recent_speed = &mut Default::default();
     group.bench_function("phase", |bencher| {
         bencher.iter(|| {
             let (limits, ends, continuation) = (&STAGES, [base, tip], Default::default());
@@ -122,6 +131,7 @@ pub fn regions(group: &mut Group, isa: Isa) {
                 boundaries,
                 authored,
                 state,
+                recent_speed,
             }
             .run(isa)
         })
@@ -140,6 +150,7 @@ pub fn actor(group: &mut Group, isa: Isa) {
         min_air_steps: 5.0,
         impact: pulse(),
         impact_memory: 30.0,
+        lands_every_jump: false,
     };
     let drop = DropLimits {
         loss: pulse(),
@@ -157,7 +168,7 @@ pub fn actor(group: &mut Group, isa: Isa) {
         collision_steps: 6.0,
         flight: Some(flight),
         drop: Some(drop),
-        burst: Some(BurstLimits { gain: pulse(), smoothing: 0.1, release: 3.0 }),
+        burst: Some(BurstLimits { gain: pulse(), smoothing: 0.1, release: 3.0, growth: 1.005 }),
         turn: turn(),
         acceleration: Some(pulse()),
     };

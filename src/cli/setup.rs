@@ -13,12 +13,13 @@ use crate::{Crowd, Error, Result, Rig, Simd, Skeleton, scene};
 /// The history of a chain that is given with `--chain`.
 const CHAIN_FRAMES: i64 = 8;
 /// What `--no-secondary` drops.
-const SECONDARY: [&str; 9] = [
+const SECONDARY: [&str; 10] = [
     "preset",
     "signals",
     "phase",
     "region",
     "authored_timing",
+    "notify",
     "response",
     "follow_through",
     "spring",

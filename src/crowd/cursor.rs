@@ -75,7 +75,7 @@ pub(crate) struct Cursor {
     /// The row of the baked clip that it is at, with a fraction.
     pub row: f64,
     pub speed: f64,
-    looping: bool,
+    pub looping: bool,
     /// The clip's root and shot at `row`, kept so that a step looks up only one end.
     place: Planar,
     shot: u32,
@@ -306,7 +306,7 @@ fn crosses_cut(from_shot: u32, to_shot: u32, laps: i64, timeline: &Timeline) -> 
 
 /// Brings a row into the clip, and counts the laps that took.
 #[inline(always)]
-fn wrap(row: f64, looping: bool, timeline: &Timeline) -> (f64, i64) {
+pub(super) fn wrap(row: f64, looping: bool, timeline: &Timeline) -> (f64, i64) {
     let start = timeline.loop_start;
     let end = timeline.end;
     if (start..end).contains(&row) {

@@ -15,6 +15,7 @@ mod layers;
 mod marks;
 mod mesh_ground;
 pub(crate) mod output;
+mod passage;
 mod place;
 mod presence;
 mod simd;
@@ -33,6 +34,7 @@ mod pose;
 mod stage;
 mod stage_list;
 mod stopwatch;
+mod switches;
 mod table;
 
 // The stages, and their order.

@@ -18,9 +18,9 @@ stages! {
 
         let joints = discontinuity: continuity::CheckContinuity(motion.root, pose.read(), &mut flags) at full;
         let regions = smoothing: regions::MeasureRegions(&motion, &holding, &joints, &mut flags) at full;
-        let signals = signals: signals::DetectSignals(characters, &motion, pose.read(), &joints, &mut flags) at full;
+        let signals = signals: signals::DetectSignals(characters, &motion, &holding, pose.read(), &joints, &mut flags, raised) at full;
         let phases = phases: phases::FindPhases(characters, &motion, &holding, &joints, &regions, &flags) at full;
-        let weights = responses: responses::Respond(characters, &motion, &holding, &signals, &phases, &flags) at full;
+        let responses = responses: responses::Respond(characters, &motion, &holding, &signals, &phases, &flags) at full;
         let () = events: events::EmitEvents(characters, &signals, &phases, &flags, raised) at full;
 
         /// These come after the analysis, so that looking around, strafing or a stair is not an action.
@@ -29,11 +29,11 @@ stages! {
         let () = feet: feet::PlantFeet(characters, &motion, pose, &flags, raised);
 
         let source = source: source::KeepSource(pose.read()) at full;
-        let () = springs: springs::SwingSprings(motion.root, weights, source, pose.change(), &mut flags) at full;
-        let () = follow_through: chains::TrailChains(motion.root, &joints, weights, source, pose.change(), &mut flags) at full;
+        let () = springs: springs::SwingSprings(motion.root, &responses, source, pose.change(), &mut flags) at full;
+        let () = follow_through: chains::TrailChains(motion.root, &joints, responses.weights, source, pose.change(), &mut flags) at full;
 
         let () = quarantine: quarantine::Quarantine(characters, pose, &mut flags);
-        let () = publish: publish::PublishRows(characters, &motion, &regions, &phases, pose, &flags);
+        let () = publish: publish::PublishRows(characters, &motion, &regions, &phases, &responses, pose, &flags);
         => flags
     }
 }

@@ -135,6 +135,7 @@ fn check_rules(config: &Config) -> Result<()> {
             region: if rule.region.is_empty() { String::new() } else { region.label().to_owned() },
             route: if rule.clips.is_empty() { rule.route } else { Route::Compete },
             clips: Vec::new(),
+            push: 0.0,
             ..rule.clone()
         });
     }

@@ -131,6 +131,21 @@ impl<'a> FeedView<'a> {
         self.channel(Channel::Property)
     }
 
+    /// The preparation energy of each row's regions, as in [`Frame::preparations`].
+    pub fn preparations(&self) -> FeedSlice<'a, f32> {
+        self.channel(Channel::Preparation)
+    }
+
+    /// The trend of each row's regions, as in [`Frame::trends`].
+    pub fn trends(&self) -> FeedSlice<'a, f32> {
+        self.channel(Channel::Trend)
+    }
+
+    /// The response weights of each row's modules, as in [`Frame::responses`].
+    pub fn responses(&self) -> FeedSlice<'a, f32> {
+        self.channel(Channel::Response)
+    }
+
     /// The events since the frame before.
     pub fn events(&self) -> FeedSlice<'a, Event> {
         let all = self.array(self.layout().events.clone());

@@ -213,6 +213,20 @@ impl Rig {
         (clip, start + seconds * (phase + direction * row / timeline.end).rem_euclid(1.0))
     }
 
+    /// Each clip or loop that shows `time` of a caller's clip, with the row at which it does.
+    pub(crate) fn rows_showing(&self, clip: usize, time: f64) -> Vec<(usize, f64)> {
+        let timelines = self.timelines();
+        let mut rows = vec![(clip, (time * timelines[clip].fps).min(timelines[clip].end))];
+        for (index, source) in (self.clips().len()..).zip(self.0.loops.iter()) {
+            let share = (time - source.start) / source.seconds;
+            if source.clip == clip && source.direction != 0.0 && (0.0..1.0).contains(&share) {
+                let lap = ((share - source.phase) * source.direction).rem_euclid(1.0);
+                rows.push((index, lap * timelines[index].end));
+            }
+        }
+        rows
+    }
+
     pub(crate) fn check_clip(&self, clip: usize) -> Result<()> {
         let count = self.clips().len();
         require!(clip < count, "there is no clip {clip}: the rig's are 0 to {}", count - 1);

@@ -23,6 +23,7 @@ mod held;
 #[cfg(test)]
 mod manual;
 mod movement;
+mod notify;
 mod output;
 mod phase;
 mod presets;
@@ -56,6 +57,7 @@ pub use held::{
     PropertyKind, PropertySettings, TagSettings, WeightedBone,
 };
 pub use movement::{MontageSettings, MovementSettings, RootLock, RootMotionSettings, Section};
+pub use notify::NotifySettings;
 pub use output::{Channel, OutputSettings};
 pub use phase::{ActivationScope, InputSource, PhaseSettings, Sensitivity, Stage, TimeBasis};
 pub use presets::{BodyPart, Preset};
@@ -124,6 +126,8 @@ settings! {
         response: Vec<ResponseSettings> = Vec::new();
         /// A region's stages while a clip plays, in place of detection. Give a curve or markers.
         authored_timing: Vec<AuthoredTimingSettings> = Vec::new();
+        /// A signal that is raised each time that a character plays through a time in a clip.
+        notify: Vec<NotifySettings> = Vec::new();
         /// A clip that plays once over the base clip.
         montage: Vec<MontageSettings> = Vec::new();
         /// A value that follows a tag's count, which includes the counts of the tag's descendants.
@@ -224,19 +228,24 @@ impl Config {
         chains.chain(self.spring.iter().map(|spring| (spring.label(), spring.driver_mode)))
     }
 
-    /// The index of the module of that name, if it takes responses.
-    pub(crate) fn responsive_module(&self, name: &str) -> Result<usize> {
+    /// The index and the driver mode of the one module of that name.
+    pub(crate) fn find_module(&self, name: &str) -> Result<(usize, DriverMode)> {
         let mut named = self.modules().enumerate().filter(|(_, (label, _))| *label == name);
         Err(Error::Argument(match (named.next(), named.next()) {
             (None, _) => unknown_name("module", name, self.modules().map(|(label, _)| label)),
             (Some(_), Some(_)) => format!("two modules are called {name:?}; give each a name"),
-            (Some((_, (_, DriverMode::MotionOnly))), None) => {
-                format!(
-                    "module {name:?} takes no responses, because its driver_mode is motion_only"
-                )
-            }
-            (Some((index, _)), None) => return Ok(index),
+            (Some((index, (_, mode))), None) => return Ok((index, mode)),
         }))
+    }
+
+    /// The index of the module of that name, if it takes responses.
+    pub(crate) fn responsive_module(&self, name: &str) -> Result<usize> {
+        match self.find_module(name)? {
+            (_, DriverMode::MotionOnly) => Err(Error::Argument(format!(
+                "module {name:?} takes no responses, because its driver_mode is motion_only"
+            ))),
+            (index, _) => Ok(index),
+        }
     }
 
     /// The defaults, with one default entry in every list.
@@ -249,6 +258,7 @@ impl Config {
             collider: vec![Default::default()],
             response: vec![Default::default()],
             authored_timing: vec![Default::default()],
+            notify: vec![Default::default()],
             property: vec![Default::default()],
             item: vec![Default::default()],
             montage: vec![Default::default()],

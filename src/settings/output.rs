@@ -21,6 +21,12 @@ choices! {
         Skinning = "skinning",
         /// Each `[[property]]`'s value.
         Property = "property",
+        /// Each region's preparation energy, 0 to 1.
+        Preparation = "preparation",
+        /// Each region's trend of action energy, per second.
+        Trend = "trend",
+        /// Each module's response weight: the chains', and then the springs'.
+        Response = "response",
     }
 }
 

@@ -98,6 +98,15 @@ impl Sensitivity {
             Self::Custom => None,
         }
     }
+
+    /// The thresholds that are to those of `phase` as this sensitivity's are to the balanced ones.
+    pub(super) fn scaled(self, phase: &PhaseSettings) -> Option<[f64; 4]> {
+        let own = self.thresholds()?;
+        let balanced = Self::Balanced.thresholds()?;
+        let base = phase.thresholds();
+        // Rounding keeps the digits that a person would have written.
+        Some(std::array::from_fn(|at| (base[at] * own[at] / balanced[at] * 1e6).round() / 1e6))
+    }
 }
 
 settings! {
@@ -116,6 +125,15 @@ settings! {
         rebase_on_anim_state_transitions: bool = true;
         /// Whether the stages' times, and those of rules that follow them, stretch with tempo.
         time_basis: TimeBasis = TimeBasis::ActionTempo;
+        /// Whether stages go by where a region's tip moves, as well as by energy. A strike's wind-up
+        /// and way back are then no actions however fast they are, and a slow gesture is one.
+        detect_strokes: bool = false;
+        /// How far a tip must go from its place of rest for slow motion to be a gesture, in metres,
+        /// when strokes are detected.
+        gesture_distance: f64 = 0.12, 0.001..=LARGE;
+        /// Seconds after which a tip that has left its place of rest is no longer winding up, when
+        /// strokes are detected.
+        gesture_time: f64 = 1.2, 0.01..=LARGE;
         /// The action energy at which a region leaves the starting pose.
         entry_energy: f64 = 0.12, 0.0..=1.0;
         /// The preparation energy at which a region leaves the starting pose.
@@ -185,7 +203,7 @@ settings! {
         dominance_margin: f64 = 0.15, 0.0..=1.0;
     }
     shorthands {
-        /// A set of the four energy thresholds. Stated thresholds win.
+        /// A factor on each of the preset's four energy thresholds. Stated thresholds win.
         sensitivity: Sensitivity;
     }
 }
@@ -200,7 +218,14 @@ impl PhaseSettings {
         }
     }
 
-    /// Sets the four energy thresholds. [`Sensitivity::Custom`] changes nothing.
+    fn thresholds(&self) -> [f64; 4] {
+        [self.entry_energy, self.preparation_entry_energy, self.action_energy, self.settle_energy]
+    }
+
+    /// Sets the four energy thresholds to those that the sensitivity has under [`Preset::Game`].
+    /// [`Sensitivity::Custom`] changes nothing.
+    ///
+    /// [`Preset::Game`]: super::Preset::Game
     pub fn apply_sensitivity(&mut self, sensitivity: Sensitivity) {
         if let Some(thresholds) = sensitivity.thresholds() {
             [
@@ -214,12 +239,7 @@ impl PhaseSettings {
 
     /// The sensitivity whose thresholds these are, give or take rounding.
     pub fn sensitivity(&self) -> Sensitivity {
-        let own = [
-            self.entry_energy,
-            self.preparation_entry_energy,
-            self.action_energy,
-            self.settle_energy,
-        ];
+        let own = self.thresholds();
         let is_own = |theirs: [f64; 4]| own.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-4);
         let presets = [Sensitivity::Balanced, Sensitivity::Conservative, Sensitivity::Sensitive];
         presets

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::phase::SENSITIVITY_KEYS;
 use super::schema::choices;
-use super::{FollowThroughSettings, Sensitivity};
+use super::{Config, FollowThroughSettings, Sensitivity};
 use crate::{Error, Result};
 
 choices! {
@@ -63,13 +63,15 @@ pub(super) fn part<T: DeserializeOwned>(list: &str, part: BodyPart) -> T {
 
 /// Replaces each shorthand key by the keys that it stands for, where those are not stated.
 pub(super) fn expand(config: &mut Table) -> Result<()> {
-    if let Some(phase) = config.get_mut("phase").and_then(Value::as_table_mut) {
-        let thresholds =
-            take::<Sensitivity>(phase, "sensitivity")?.and_then(Sensitivity::thresholds);
+    let preset = take::<Preset>(config, "preset")?;
+    if let Some(phase) = config.get_mut("phase").and_then(Value::as_table_mut)
+        && let Some(sensitivity) = take::<Sensitivity>(phase, "sensitivity")?
+    {
+        let thresholds = sensitivity.scaled(&Config::preset(preset.unwrap_or(Preset::Game)).phase);
         let keys = SENSITIVITY_KEYS.into_iter().zip(thresholds.into_iter().flatten());
         put_beneath(phase, keys.map(|(key, value)| (key.to_owned(), value.into())).collect());
     }
-    if let Some(preset) = take::<Preset>(config, "preset")? {
+    if let Some(preset) = preset {
         put_beneath(config, named("config", preset.name()));
     }
     for list in ["follow_through", "spring"] {

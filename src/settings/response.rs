@@ -41,6 +41,9 @@ settings! {
         mode: ResponseMode = ResponseMode::Automatic;
         /// The rule's weight at the signal's full magnitude.
         strength: f64 = 1.0, 0.0..=100.0;
+        /// The speed that a spring's tip gains along the signal's direction when the signal begins
+        /// at full magnitude, in m/s. A rule on the stages pushes as an action begins.
+        push: f64 = 0.0, -100.0..=100.0;
         /// Seconds from the signal until the rule's weight rises.
         delay: f64 = 0.0, 0.0..=1000.0;
         /// Seconds over which the rule's weight rises. A sustained weight takes this long from 0 to

@@ -69,7 +69,7 @@ settings! {
         enable_region_motion_phase_signal: bool = false;
         /// A factor on every linear threshold, for a rig that is not of human size.
         linear_scale: f64 = 1.0, 0.01..=1000.0;
-        /// The names of the signals that the caller sends.
+        /// The names of the signals that the caller sends, or that a `[[notify]]` raises.
         custom_signal_names: Vec<String> = Vec::new();
 
         /// What events and rules call a jump start.
@@ -149,6 +149,9 @@ settings! {
         max_vertical_impact_speed: f64 = 12.0, 0.01..=LARGE;
         /// Seconds for which the fastest descent counts toward an impact.
         vertical_impact_velocity_memory: f64 = 0.5, 0.0..=LARGE;
+        /// Whether a flight that had a jump start always ends in a vertical impact, however short
+        /// or soft it is. It also ends where its fall is stopped within `ground_probe_distance`.
+        land_every_jump: bool = false;
         /// The least seconds from one vertical impact to the next.
         vertical_impact_cooldown: f64 = 0.12, 0.0..=LARGE;
 
@@ -189,6 +192,9 @@ settings! {
         max_direction_change_angle_degrees: f64 = 135.0, 1.0..=180.0;
         /// The seconds over which a turn adds up, for characters and regions.
         direction_change_accumulation_window: f64 = 0.2, 0.01..=LARGE;
+        /// If positive, a character's turn is followed to its end, through a pause and past the
+        /// window. It has ended when it has widened by under 20° a second for this many seconds.
+        direction_change_settle_time: f64 = 0.0, 0.0..=1.0;
         /// The least share of its speed that a character must keep for a turn to be a direction
         /// change.
         min_direction_change_speed_retention_ratio: f64 = 0.65, 0.0..=1.0;

@@ -74,6 +74,13 @@ fn compare_pushed_motion(
                 crowd.set_response(id, &chain.name, expected.responses[module]).unwrap();
             }
         }
+        if config.phase.detect_strokes && random.chance(0.03) {
+            let chains = config.follow_through.iter().map(|chain| &chain.name);
+            let names = Vec::from_iter(chains.chain(config.spring.iter().map(|it| &it.name)));
+            let module = random.below(names.len());
+            expected.enabled[module] ^= true;
+            crowd.set_module_enabled(id, names[module], expected.enabled[module]).unwrap();
+        }
         let hints = Hints {
             fresh: step == 0,
             driven: true,
@@ -125,4 +132,14 @@ fn pendulums_tips_centres_and_timed_trails_agree() {
     let scene = |seed, pace| compare_pushed_motion(seed, pace, Random::swinging_config);
     let outcomes = compare_seeds(1000..1200, SWINGING_TIES, scene).concat();
     assert!(outcomes.iter().filter(|(outcome, _)| outcome.suppressed).count() > 30);
+}
+
+#[test]
+fn strokes_followed_turns_hits_and_switched_modules_agree() {
+    let scene = |seed, pace| compare_pushed_motion(seed, pace, Random::human_config);
+    let outcomes = compare_seeds(2000..2200, &[], scene).concat();
+    for kind in [0, 2, 4, 5, 13, 14, 15, 16, 17, 18] {
+        let steps = outcomes.iter().filter(|(_, kinds)| kinds.contains(&kind)).count();
+        assert!(steps > 20, "event kind {kind} occurred only {steps} times");
+    }
 }

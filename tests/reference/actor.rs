@@ -19,6 +19,8 @@ pub struct Actor {
 struct Flight {
     air_steps: u32,
     jumped: bool,
+    /// Whether this flight has had a jump start that must still land.
+    must_land: bool,
     ascent: f32,
     /// The fastest recent descent, and its age.
     descent: (f32, u32),
@@ -35,6 +37,8 @@ struct OverGround {
     drop: Cooldown,
     smoothed_speed: f32,
     bursting: bool,
+    /// The highest gain of a burst that has not fired yet.
+    building: Option<f32>,
     burst: Cooldown,
     turn: Turn,
     acceleration: Cooldown,
@@ -115,6 +119,13 @@ impl Flight {
                 || clearance > s.ground_probe_distance as f32;
             clearance > s.ground_contact_height as f32 && (flown > 0 || leaves)
         });
+        let is_caught = self.must_land
+            && clearance.is_some_and(|clearance| clearance <= s.ground_probe_distance as f32)
+            && self.descent.0 >= s.min_vertical_impact_speed as f32
+            && -rise < self.descent.0 / 2.0;
+        let airborne = airborne && !is_caught;
+        let ends_jump = self.must_land && !airborne;
+        self.must_land &= airborne;
         self.air_steps = if airborne { flown + 1 } else { 0 };
 
         let rising = airborne && rise > 0.0;
@@ -122,6 +133,7 @@ impl Flight {
         let launches = rising && !first && !self.jumped && self.ascent >= s.min_jump_speed as f32;
         self.jumped = rising && (first || self.jumped || launches);
         if self.jump.admits(launches, model.steps(s.jump_start_cooldown)) {
+            self.must_land = s.land_every_jump;
             heard.push(Heard::pulse(0, magnitude(self.ascent, s.min_jump_speed, s.max_jump_speed)));
         }
 
@@ -136,7 +148,7 @@ impl Flight {
         self.descent = if remembers && fastest > sink { (fastest, age) } else { (sink, 0) };
         let lands = flown > 0 && !airborne && flown >= long_enough;
         let (min, max) = (s.min_vertical_impact_speed, s.max_vertical_impact_speed);
-        let hits = lands && self.descent.0 >= min as f32;
+        let hits = ends_jump || (lands && self.descent.0 >= min as f32);
         if self.impact.admits(hits, model.steps(s.vertical_impact_cooldown)) {
             heard.push(Heard::pulse(2, magnitude(self.descent.0, min, max)));
         }
@@ -161,6 +173,7 @@ impl OverGround {
                 min_speed: s.min_direction_change_speed,
                 retention: s.min_direction_change_speed_retention_ratio,
                 cooldown: s.direction_change_cooldown,
+                settle: s.direction_change_settle_time,
             };
             heard.extend(self.turn.update(model, &rule, level).map(|size| Heard::pulse(5, size)));
         }
@@ -207,9 +220,11 @@ impl OverGround {
         self.smoothed_speed += change;
         let gain = change / model.seconds;
         self.bursting &= gain > (min * s.speed_burst_release_threshold_ratio) as f32;
-        let wanted = !self.bursting && gain > min as f32;
-        let fires = self.burst.admits(wanted, model.steps(s.speed_burst_cooldown));
+        let has_peaked = self.building.is_some_and(|top| gain < top * (1.0 + 0.3 * model.seconds));
+        let peak = self.building.unwrap_or(gain).max(gain);
+        let fires = self.burst.admits(has_peaked, model.steps(s.speed_burst_cooldown));
         self.bursting |= fires;
-        fires.then(|| Heard::pulse(4, magnitude(gain, min, max)))
+        self.building = (!self.bursting && gain > min as f32).then_some(peak);
+        fires.then(|| Heard::pulse(4, magnitude(peak, min, max)))
     }
 }

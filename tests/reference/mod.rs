@@ -182,6 +182,9 @@ pub struct Character {
     /// Each module's response weight: as the caller holds it, and with the rules.
     pub responses: Vec<f32>,
     pub weights: Vec<f32>,
+    /// For each module: whether it is on, and the velocity in world axes that rules give its tip.
+    pub enabled: Vec<bool>,
+    pushes: Vec<Vec3>,
     /// For each region: the caller's stage value, and its strength.
     pub authored: Vec<Option<(f64, f32)>>,
     /// The result, in model space.
@@ -205,6 +208,16 @@ pub struct Character {
 }
 
 impl Character {
+    /// A module that is switched off sees a reset.
+    fn run_module(&mut self, module: usize, solve: impl FnOnce(&mut Self)) {
+        let Outcome { reset, suppressed, .. } = self.outcome;
+        if !self.enabled[module] {
+            (self.outcome.reset, self.outcome.suppressed) = (true, false);
+        }
+        solve(self);
+        (self.outcome.reset, self.outcome.suppressed) = (reset, suppressed);
+    }
+
     /// The pose before any spring or chain has moved it, in model space.
     fn unsolved(&self) -> &[Joint] {
         self.bent.as_ref().unwrap_or(&self.now.pose)
@@ -272,6 +285,8 @@ impl Model {
             scale,
             responses: vec![0.0; self.chains.len() + self.springs.len()],
             weights: vec![0.0; self.chains.len() + self.springs.len()],
+            enabled: vec![true; self.chains.len() + self.springs.len()],
+            pushes: vec![Vec3::ZERO; self.chains.len() + self.springs.len()],
             authored: vec![None; self.regions.len()],
             phases: vec![phase::Phase::new(&self.config.phase, 0); self.regions.len()],
             heard: Vec::new(),
@@ -319,12 +334,12 @@ impl Model {
 
         let mut swings = std::mem::take(&mut character.swings);
         for (spring, swing) in self.springs.iter().zip(&mut swings) {
-            spring.solve(self, character, swing, local);
+            character.run_module(spring.module, |it| spring.solve(self, it, swing, local));
             self.update_pose(character, &spring.limb, local);
         }
         character.swings = swings;
         for (index, chain) in self.chains.iter().enumerate() {
-            chain.solve(self, character, index, local);
+            character.run_module(chain.module, |it| chain.solve(self, it, index, local));
             self.update_pose(character, &chain.limb, local);
         }
     }

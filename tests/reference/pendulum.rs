@@ -61,6 +61,8 @@ pub struct Bob {
     /// From the target to the end, in the last step and the one before.
     offset: Vec3,
     earlier_offset: Vec3,
+    /// The travel that a hit adds to the next step.
+    hit: Vec3,
 }
 
 impl Bob {
@@ -84,8 +86,8 @@ impl Bob {
             *self = Self { target, ..Self::default() };
             return Vec3::ZERO;
         }
-        let [last_target_travel, last_travel, offset, earlier_offset] =
-            [self.target_travel, self.travel, self.offset, self.earlier_offset]
+        let [last_target_travel, last_travel, offset, earlier_offset, hit] =
+            [self.target_travel, self.travel, self.offset, self.earlier_offset, self.hit]
                 .map(|it| moment.inherited_turn() * it);
         if character.outcome.suppressed {
             target_travel = last_target_travel;
@@ -101,15 +103,28 @@ impl Bob {
         let mass = (1.0 / seconds.powi(2) + drag / (2.0 * seconds)).max(drag / seconds);
         let force = axes * character.now.root.turn().inverse() * force * character.scale * eased;
         let air = first_travel * moment.boost * (1.0 - eased);
-        let weighted = mass * (position + last_travel) - drag * (last_travel - air) / seconds
+        let hit = if moment.is_first { Vec3::ZERO } else { hit };
+        let weighted = mass * (position + last_travel + hit) - drag * (last_travel - air) / seconds
             + zeta * omega * (unbent + earlier_offset) / seconds
             + omega * omega * (unbent - earlier_offset) / 2.0
             + force * moment.boost;
         let next = weighted.normalize_or_zero() * unbent.length();
         let travel = next - position;
-        *self =
-            Self { target, target_travel, travel, offset: next - unbent, earlier_offset: offset };
+        *self = Self {
+            target,
+            target_travel,
+            travel,
+            offset: next - unbent,
+            earlier_offset: offset,
+            hit: Vec3::ZERO,
+        };
         axes.inverse() * self.offset
+    }
+
+    /// Adds a `velocity` in world axes.
+    pub fn hit(&mut self, moment: &Moment, velocity: Vec3) {
+        let in_model = moment.character.now.root.turn().inverse() * velocity;
+        self.hit = moment.inertial_axes() * in_model * moment.seconds;
     }
 
     /// Moves the end by `push`, in model space.

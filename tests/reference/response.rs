@@ -1,6 +1,7 @@
 //! Response rules.
 
-use afterswing::settings::{RegionSettings, ResponseMode, ResponseSettings};
+use afterswing::settings::{InputSource, RegionSettings, ResponseMode, ResponseSettings};
+use glam::Vec3;
 
 use super::{Character, Model};
 
@@ -64,15 +65,41 @@ impl Rule {
         ];
         let mut loudest = (0.0, None);
         for (region, phase) in character.phases.iter().enumerate() {
-            let group = model.groups.iter().position(|members| members.contains(&region));
-            let counts = self.region.is_none_or(|own| own == region)
-                && group.is_none_or(|group| character.leaders[group] == Some(region));
             let magnitude = coverage[phase.stage as usize] as f32 * phase.strength;
-            if counts && magnitude > loudest.0 {
+            if self.hears(model, character, region) && magnitude > loudest.0 {
                 loudest = (magnitude, Some(phase.pace));
             }
         }
         loudest
+    }
+
+    /// The velocity that the rule gives its spring's tip. The model knows the directions of an
+    /// impact and of an action.
+    fn push(&self, model: &Model, character: &Character) -> Vec3 {
+        const IMPACT: usize = 2;
+        const ACTION: usize = 15;
+        let turn = character.now.root.turn();
+        let mut push = Vec3::ZERO;
+        for heard in &character.heard {
+            let direction = match (self.kind, heard.kind, heard.region) {
+                (Some(IMPACT), IMPACT, _) => turn * Vec3::Y,
+                (None, ACTION, Some(region)) if self.hears(model, character, region) => {
+                    let axis = character.phases[region].axis.normalize_or_zero();
+                    let is_in_world = model.config.phase.input_source == InputSource::FullMotion;
+                    if is_in_world { axis } else { turn * axis }
+                }
+                _ => continue,
+            };
+            push += direction * heard.magnitude;
+        }
+        push * self.settings.push as f32 * character.scale
+    }
+
+    /// Whether a rule on the stages listens to a region now.
+    fn hears(&self, model: &Model, character: &Character, region: usize) -> bool {
+        let group = model.groups.iter().position(|members| members.contains(&region));
+        self.region.is_none_or(|own| own == region)
+            && group.is_none_or(|group| character.leaders[group] == Some(region))
     }
 
     fn update(&self, model: &Model, character: &Character, envelope: &mut Envelope) {
@@ -123,6 +150,7 @@ impl Rule {
 
 pub fn respond(model: &Model, character: &mut Character) {
     character.weights.copy_from_slice(&character.responses);
+    character.pushes.fill(Vec3::ZERO);
     for (index, rule) in model.rules.iter().enumerate() {
         let mut envelope = std::mem::take(&mut character.envelopes[index]);
         if character.outcome.reset {
@@ -131,5 +159,7 @@ pub fn respond(model: &Model, character: &mut Character) {
         rule.update(model, character, &mut envelope);
         character.weights[rule.module] = character.weights[rule.module].max(envelope.weight);
         character.envelopes[index] = envelope;
+        let push = rule.push(model, character);
+        character.pushes[rule.module] += push;
     }
 }

@@ -65,6 +65,8 @@ pub struct TurnRule {
     pub min_speed: f64,
     pub retention: f64,
     pub cooldown: f64,
+    /// The seconds without widening that end a turn which is followed, or 0.
+    pub settle: f64,
 }
 
 #[derive(Clone, Default)]
@@ -73,6 +75,7 @@ pub struct Turn {
     past: [Vec3; 4],
     since_sample: u32,
     widest: Option<f32>,
+    since_widening: u32,
     cooldown: Cooldown,
 }
 
@@ -93,15 +96,24 @@ impl Turn {
             angle => angle,
         };
         let angle = self.past.iter().filter(counts).map(angle_to).fold(0.0, f32::max);
-        let widens = angle.to_degrees() >= min as f32 && angle > self.widest.unwrap_or(0.0) + 1e-3;
-        let ended = std::mem::replace(&mut self.widest, widens.then_some(angle));
-        let ended = ended.filter(|_| !widens);
+        let is_followed = rule.settle > 0.0;
+        let growth = if is_followed { (20.0 * rule.settle).to_radians() as f32 } else { 1e-3 };
+        let spacing = model.steps(model.signals.direction_change_accumulation_window / 4.0);
+        let is_too_slow = !self.past.iter().any(|past| counts(&past));
+        let patience =
+            if is_followed && is_too_slow { 4 * spacing } else { model.steps(rule.settle) };
+        let mut ended = None;
+        self.since_widening += 1;
+        if angle.to_degrees() >= min as f32 && angle > self.widest.unwrap_or(0.0) + growth {
+            (self.widest, self.since_widening) = (Some(angle), 0);
+        } else if self.since_widening >= patience {
+            ended = self.widest.take().map(|it| if is_followed { it.max(angle) } else { it });
+        }
 
         self.since_sample += 1;
-        let spacing = model.steps(model.signals.direction_change_accumulation_window / 4.0);
         if ended.is_some() {
             (self.past, self.since_sample) = ([velocity; 4], 0);
-        } else if self.since_sample >= spacing {
+        } else if self.since_sample >= spacing && !(is_followed && self.widest.is_some()) {
             self.past.rotate_right(1);
             (self.past[0], self.since_sample) = (velocity, 0);
         }
@@ -174,6 +186,7 @@ pub fn detect(model: &Model, character: &mut Character) {
                 min_speed: s.min_region_speed,
                 retention: 0.0,
                 cooldown: s.region_direction_change_cooldown,
+                settle: 0.0,
             };
             let size = state.turn.update(model, &rule, levels[0].0);
             heard.extend(size.map(|size| Heard::pulse(12, size).in_region(region)));

@@ -10,7 +10,7 @@ use super::{Character, Joint, Limb, Model, arc};
 
 pub struct Spring {
     pub limb: Limb,
-    module: usize,
+    pub module: usize,
     settings: SpringSettings,
     centre: Option<usize>,
     tip: Option<Vec3>,
@@ -179,6 +179,11 @@ impl Spring {
         let points = self.points(base);
         let mut moment = self.begin(model, character, base, swing);
         let is_pendulum = s.model == SpringModel::Pendulum;
+        for (index, (mass, bob)) in swing.masses.iter_mut().zip(&mut swing.bobs).enumerate() {
+            let share = (index + 1) as f32 / self.tunings.len() as f32;
+            mass.velocity += character.pushes[self.module] * share;
+            bob.hit(&moment, character.pushes[self.module] * share);
+        }
         if !is_pendulum {
             self.oscillate(&moment, &points[1..], &mut swing.masses);
         }

@@ -88,3 +88,26 @@ fn a_movement_state_comes_back_whole_from_bytes_and_from_serde() {
         assert_eq!(serde_json::from_str::<MovementState>(&json).unwrap(), state);
     }
 }
+
+#[test]
+fn a_snapshot_from_before_mocap_detected_strokes_opens_under_the_preset() {
+    let region = "preset = 'mocap'; region = [{ base_bone = 'LeftArm', tip_bone = 'LeftHand' }]";
+    let former = "phase.detect_strokes = false; phase.action_energy = 0.16
+        signals.land_every_jump = false; signals.direction_change_accumulation_window = 1";
+    let old = running_crowd(&configured(&[region, former]));
+    let mut new = running_crowd(&configured(&[region]));
+    let mut snapshot = old.snapshot();
+    assert_fails(new.restore(&snapshot), &["other `signals` settings"]);
+
+    // An earlier release did not write the key, so it is made a comment here.
+    let key = b"detect_strokes";
+    let start = snapshot.windows(key.len()).position(|bytes| bytes == key).unwrap();
+    snapshot[start] = b'#';
+    let snapshot = sealed(snapshot);
+    new.restore(&snapshot).unwrap();
+    assert!(new.ids().all(|id| new.root(id).unwrap() == old.root(id).unwrap()));
+    new.step();
+    assert!(new.frame().unwrap().stages().iter().all(|&stage| stage == 0));
+    let mut other = running_crowd(&configured(&[region, "signals.min_jump_speed = 2"]));
+    assert_fails(other.restore(&snapshot), &["other `signals` settings"]);
+}

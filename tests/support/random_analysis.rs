@@ -1,5 +1,6 @@
 //! Seeded signals, stages and rules, with thresholds low enough for gentle motion to cross.
 
+use afterswing::Skeleton;
 use afterswing::settings::*;
 
 use super::random::Random;
@@ -16,6 +17,31 @@ impl Random {
             let rule = self.rule(config);
             config.response.extend(rule);
         }
+    }
+
+    /// A config with the rules that `mocap` turns on, and with rules that push springs.
+    pub fn human_config(&mut self, skeleton: &Skeleton) -> Config {
+        let mut config = self.swinging_config(skeleton);
+        config.phase.detect_strokes = true;
+        config.phase.gesture_distance = self.within(0.02, 0.3);
+        config.phase.gesture_time = self.within(0.1, 0.8);
+        let signals = &mut config.signals;
+        signals.enable_region_motion_phase_signal = true;
+        signals.land_every_jump = true;
+        signals.direction_change_settle_time = self.within(0.03, 0.3);
+        let mut pushing = Vec::new();
+        if signals.enable_motion_signals && signals.enable_jump_fall_landing_signals {
+            pushing.push("Motion.VerticalImpact");
+        }
+        if !config.region.is_empty() {
+            pushing.push("Motion.Region.Phase");
+        }
+        for (spring, signal) in config.spring.iter().zip(pushing.iter().rev()) {
+            let mut rule = ResponseSettings::new(*signal, &spring.name);
+            rule.push = self.within(-1.0, 1.0);
+            config.response.push(rule);
+        }
+        config
     }
 
     fn choose_signals(&mut self, s: &mut SignalSettings) {

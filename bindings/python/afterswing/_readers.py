@@ -13,7 +13,19 @@ from numpy.typing import NDArray
 from . import _native
 from ._types import EVENT, Schema, StrPath, schema_of
 
-CHANNELS = ("pose", "root", "id", "energy", "stage", "flags", "skinning", "property")
+CHANNELS = (
+    "pose",
+    "root",
+    "id",
+    "energy",
+    "stage",
+    "flags",
+    "skinning",
+    "property",
+    "preparation",
+    "trend",
+    "response",
+)
 SCHEMA_OFFSET = 4096
 MANIFEST = "manifest.json"
 #: How often opening a recording starts again because a recorder moved its files meanwhile.

@@ -65,10 +65,13 @@ class Schema:
     every_nth_step: int
     #: The rows of a frame.
     characters: int
+    #: The chains and springs, if ``output.channels`` has ``response``.
+    modules: list[str] = dataclasses.field(default_factory=list)
 
 
 def schema_of(fields: Mapping[str, Any]) -> Schema:
-    return Schema(**{field.name: fields[field.name] for field in dataclasses.fields(Schema)})
+    stated: dict[str, Any] = {"modules": [], **fields}
+    return Schema(**{field.name: stated[field.name] for field in dataclasses.fields(Schema)})
 
 
 def to_json(value: object) -> str:

@@ -1,6 +1,7 @@
 //! Feeds the state machine: evidence, boundaries and authored timing.
 
-use super::cycle::{Evidence, is};
+use super::cycle::{Evidence, Transition, is};
+use super::strokes::{Stroke, StrokeLimits};
 use super::{ACTION, HeadingWeights, PhaseLimits, PhaseState, STARTING_POSE};
 use crate::energy::Energies;
 use crate::lanes::{Column, Isa, LaneSet, Simd, dispatch_in_parts};
@@ -63,16 +64,22 @@ pub struct Analyser<'a> {
     pub authored: &'a Authored,
     /// State.
     pub state: &'a mut PhaseState,
+    /// State of the rules for strokes: the tip's top speed in recent actions, at scale 1.
+    pub recent_speed: &'a mut Column,
 }
 
-impl Analyser<'_> {
+impl<'a> Analyser<'a> {
     /// Runs the kernel, and returns the lanes that entered a stage.
     pub fn run(mut self, isa: Isa) -> LaneSet {
-        dispatch_in_parts!(isa, |simd| self.analyse(simd))
+        // Each set of rules gets its own copy of the kernel, so that neither pays for the other.
+        match &self.limits.strokes {
+            None => dispatch_in_parts!(isa, |simd| self.analyse(simd, None)),
+            Some(strokes) => dispatch_in_parts!(isa, |simd| self.analyse(simd, Some(strokes))),
+        }
     }
 
     #[inline(always)]
-    fn analyse<S: Simd>(&mut self, simd: S) -> LaneSet {
+    fn analyse<S: Simd>(&mut self, simd: S, strokes: Option<&StrokeLimits>) -> LaneSet {
         let Self { limits, boundaries, .. } = *self;
         if (boundaries.reset | boundaries.fresh).touches(simd) {
             self.state.reset(boundaries.reset.load(simd), boundaries.fresh.load(simd), limits);
@@ -94,10 +101,19 @@ impl Analyser<'_> {
             self.state.armed.store_in(seeds, energy.lt(limits.entry).keep(1.0));
         }
 
-        let evidence = self.evidence(simd);
+        let evidence = self.evidence(simd, strokes.is_some());
         let runs = !holds.load(simd);
+        if let Some(strokes) = strokes {
+            self.state.follow_rest(holds | restarts, evidence.tip, strokes.drift);
+        }
         self.state.observe(runs, &evidence, limits);
-        let transition = self.state.transition(runs, &evidence, limits);
+        let transition = match strokes {
+            None => self.state.transition(runs, &evidence, limits),
+            Some(strokes) => {
+                let stroke = self.stroke(&evidence, restarts | boundaries.reset, strokes);
+                self.state.stroke_transition(runs, &evidence, &stroke, limits, strokes)
+            }
+        };
         let mut entered = LaneSet::NONE;
         if (!is(transition.next, before)).any() || (restarts | self.authored.lanes).touches(simd) {
             let authored = self.authored.lanes.load(simd);
@@ -105,7 +121,11 @@ impl Analyser<'_> {
             let anew = is(before, STARTING_POSE) | wanted.lt(before) | boundaries.start.load(simd);
             let begins = transition.begins | (authored & wanted.gt(STARTING_POSE) & anew);
             let next = authored.pick(wanted, transition.next);
-            self.state.enter(next, begins, authored, &evidence, limits);
+            if strokes.is_some() {
+                self.state.enter_stroke(Transition { next, begins }, authored, &evidence, limits);
+            } else {
+                self.state.enter(next, begins, authored, &evidence, limits);
+            }
             entered = (!is(next, before) | begins).lanes() & !boundaries.reset;
         }
 
@@ -114,6 +134,11 @@ impl Analyser<'_> {
             self.energies.preparation.load(simd),
             limits,
         );
+        if strokes.is_some() {
+            // A slow gesture has next to no energy, and would have no strength.
+            let least = is(self.state.stage.load(simd), ACTION).keep(limits.action);
+            self.state.strength.store(self.state.strength.load(simd).max(least));
+        }
         if (self.authored.lanes | was_authored).touches(simd) {
             self.describe_authored(evidence.heading);
         }
@@ -148,16 +173,56 @@ impl Analyser<'_> {
     }
 
     #[inline(always)]
-    fn evidence<S: Simd>(&mut self, simd: S) -> Evidence<S> {
+    fn stroke<S: Simd>(
+        &mut self,
+        evidence: &Evidence<S>,
+        forgets: LaneSet,
+        strokes: &StrokeLimits,
+    ) -> Stroke<'a, S> {
+        let tip = evidence.tip;
+        let simd = tip.x.simd;
+        let per_scale = 1.0 / self.root.scale.load(simd);
+        let rotation = &self.root.rotation;
+        let mut velocity = self.motion.tip_velocity.load(simd) * per_scale;
+        let speed = velocity.length();
+        let recent_speed =
+            self.state.recall_speed(self.recent_speed, speed, forgets, strokes.fading);
+        let mut axis = self.state.axis.load(simd);
+        if self.space == Space::World {
+            velocity = rotation.load(simd).inverse() * velocity;
+            axis = rotation.load(simd).inverse() * axis;
+        }
+        let away = tip - self.state.start.load(simd);
+        Stroke {
+            velocity,
+            speed,
+            recent_speed,
+            extension: self.motion.extension.load(simd) * per_scale,
+            away: away * per_scale,
+            distance: away.length() * per_scale,
+            excursion: self.state.excursion.load(simd) * per_scale,
+            axis,
+            base: &self.ends[0].now.position,
+            root: self.root,
+        }
+    }
+
+    #[inline(always)]
+    fn evidence<S: Simd>(&mut self, simd: S, by_strokes: bool) -> Evidence<S> {
         let limits = self.limits;
         let energies = self.energies;
         let energy = energies.action.load(simd);
         let trend = energies.trend.load(simd);
         let preparation = energies.preparation.load(simd);
         let tip = self.ends[1].now.position.load(simd);
-        let reach = self.in_space(tip - self.ends[0].now.position.load(simd));
         let prepares = preparation.gt(limits.preparation_entry);
-        let heading = self.weights.heading(self.motion, reach, 1.0 / self.root.scale.load(simd));
+        let per_scale = 1.0 / self.root.scale.load(simd);
+        let heading = if by_strokes {
+            self.motion.tip_velocity.load(simd) * (per_scale * self.weights.tip_speed)
+        } else {
+            let reach = self.in_space(tip - self.ends[0].now.position.load(simd));
+            self.weights.heading(self.motion, reach, per_scale)
+        };
         let speed = heading.length();
         let gain = (speed - self.state.speed.load(simd)) * limits.rate;
         self.state.speed.store(speed);

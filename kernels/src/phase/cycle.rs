@@ -9,7 +9,7 @@ use crate::math::{TINY, Vec3};
 /// A count of steps may fall this short of a time that is meant to be whole.
 const SLACK: f32 = 1e-3;
 /// A weaker heading than this has no direction.
-const FAINT_HEADING: f32 = 0.01;
+pub(super) const FAINT_HEADING: f32 = 0.01;
 /// Energy must pass an action's peak by this to be a new one. At a steady speed, rounding would
 /// otherwise decide which step gives the action its axis.
 const PEAK_MARGIN: f32 = 1e-5;
@@ -68,7 +68,7 @@ impl PhaseState {
 
     /// Whether `steps` make up `time` at this cycle's pace.
     #[inline(always)]
-    fn lasted<S: Simd>(&self, steps: F32<S>, time: f32) -> Mask<S> {
+    pub(super) fn lasted<S: Simd>(&self, steps: F32<S>, time: f32) -> Mask<S> {
         (steps + SLACK).ge(self.pace.load(steps.simd) * time)
     }
 
@@ -164,11 +164,14 @@ impl PhaseState {
             let has_dropped = (self.peak.load(simd) - energy).gt(limits.peak_drop);
             let overshoots = is(stage, ACTION) & (has_dropped | energy.le(limits.settle));
             let calms = stage.gt(ACTION) & quiet & self.lasted(quiet_steps, limits.min_stage);
-            let moving = heading.length_squared().gt(FAINT_HEADING * FAINT_HEADING);
-            let reverses = heading.cosine_to(self.axis.load(simd)).le(limits.reversal_cosine);
             next = (under_way & calms).pick(SETTLE, next);
             next = (under_way & overshoots).pick(OVERSHOOT, next);
-            next = (under_way & is(stage, OVERSHOOT) & moving & reverses).pick(RECOIL, next);
+            let overshooting = under_way & is(stage, OVERSHOOT);
+            if overshooting.any() {
+                let moving = heading.length_squared().gt(FAINT_HEADING * FAINT_HEADING);
+                let reverses = heading.cosine_to(self.axis.load(simd)).le(limits.reversal_cosine);
+                next = (overshooting & moving & reverses).pick(RECOIL, next);
+            }
         }
 
         let settling = ripe & is(stage, SETTLE);

@@ -4,12 +4,14 @@ mod analyser;
 mod cycle;
 mod dominance;
 mod heading;
+mod strokes;
 
 use bytemuck::{Pod, Zeroable};
 
 pub use analyser::{Analyser, Authored, Boundaries};
 pub use dominance::Dominance;
 pub use heading::HeadingWeights;
+pub use strokes::StrokeLimits;
 
 use crate::lanes::Column;
 use crate::math::Vec3Column;
@@ -72,6 +74,8 @@ pub struct PhaseLimits {
     pub min_anticipation_strength: f32,
     /// The least share of the peak that is strength during recovery.
     pub peak_retention: f32,
+    /// If the rules for strokes take the place of those that go by energy alone: their thresholds.
+    pub strokes: Option<StrokeLimits>,
 }
 
 /// A region's place in its cycle.
@@ -92,7 +96,8 @@ pub struct PhaseState {
     pub pace: Column,
     /// The expected steps from commitment to peak.
     tempo: Column,
-    /// The tip's model-space position when the cycle began, and its furthest distance from there.
+    /// The tip's model-space position when the cycle began, or for strokes its place of rest, and
+    /// its furthest distance from there.
     start: Vec3Column,
     excursion: Column,
     /// Steps in this stage; of quiet in a row; and in a row in which something has stirred.

@@ -6,6 +6,9 @@ use super::{Cooldown, PulseLimits, Signal, Sustain};
 use crate::lanes::{Column, F32, Mask, Simd};
 use crate::math::Span;
 
+const RISING_TO_LAND: f32 = 2.0;
+const SINKING_TO_LAND: f32 = -1.0;
+
 /// Metres, metres a second and steps.
 #[derive(Clone, Copy, Debug)]
 pub struct FlightLimits {
@@ -29,6 +32,8 @@ pub struct FlightLimits {
     pub impact: PulseLimits,
     /// Steps for which the fastest descent is remembered.
     pub impact_memory: f32,
+    /// Whether a flight that had a jump always ends in an impact.
+    pub lands_every_jump: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -36,7 +41,8 @@ pub struct FlightLimits {
 pub(super) struct FlightState {
     /// 0 on the ground.
     air_steps: Column,
-    /// Set while the current rise has had its jump.
+    /// Set while the current rise has had its jump. If that must land, it is [`RISING_TO_LAND`],
+    /// and after the rise [`SINKING_TO_LAND`].
     jumped: Column,
     /// The top speed of the current rise. Gravity has taken some by the time the feet are clear.
     ascent: Column,
@@ -73,7 +79,21 @@ impl FlightState {
         let was_airborne = flown.gt(0.0);
         let leaves = rise.abs().gt(limits.grounded_speed) | clearance.gt(limits.probe_distance);
         let is_clear = clearance.gt(limits.contact_height) & (was_airborne | leaves);
-        let airborne = (hold & was_airborne) | (!hold & is_clear);
+        let mut airborne = (hold & was_airborne) | (!hold & is_clear);
+        let sink = -rise;
+        let remembered = self.descent.load(simd);
+        let mut must_land = None;
+        if limits.lands_every_jump {
+            let jumped = self.jumped.load(simd);
+            let has_jumped =
+                was_airborne & (jumped.eq(RISING_TO_LAND) | jumped.eq(SINKING_TO_LAND));
+            // Captured feet may come down above the floor that they left. The body's fall still stops.
+            let is_caught = remembered.ge(limits.impact.span.min)
+                & sink.lt(remembered * 0.5)
+                & clearance.le(limits.probe_distance);
+            airborne = airborne & !(has_jumped & is_caught & !hold);
+            must_land = Some(has_jumped);
+        }
         let air_steps = airborne.keep(flown + 1.0);
         self.air_steps.store(air_steps);
 
@@ -84,21 +104,30 @@ impl FlightState {
         let launches = rising & !jumped & ascent.ge(limits.jump.span.min);
         let fires = self.jump_cooldown.admit(launches, limits.jump.cooldown, restart);
         jump.pulse(fires, limits.jump.span.magnitude(ascent));
-        self.jumped.store_mask(rising & (jumped | launches));
+        let has_launched = rising & (jumped | launches);
+        match must_land {
+            None => self.jumped.store_mask(has_launched),
+            Some(lanes) => {
+                let marked = has_launched.pick(RISING_TO_LAND, SINKING_TO_LAND);
+                self.jumped
+                    .store(((lanes & airborne) | fires).pick(marked, has_launched.keep(1.0)));
+            }
+        }
 
-        let sink = -rise;
         let falls = airborne & air_steps.ge(limits.min_air_steps) & sink.ge(limits.falling.min);
         let magnitude = limits.falling.magnitude(sink).max(limits.min_falling_magnitude);
         self.falling.update((falls, magnitude), limits.falling_interval, restart, falling);
 
         let age = self.descent_age.load(simd) + 1.0;
-        let remembered = self.descent.load(simd);
         let keeps = was_airborne & age.le(limits.impact_memory) & remembered.gt(sink);
         let descent = keeps.pick(remembered, sink);
         self.descent.store(descent);
         self.descent_age.store(keeps.keep(age));
         let lands = was_airborne & !airborne & flown.ge(limits.min_air_steps);
-        let hits = lands & descent.ge(limits.impact.span.min);
+        let mut hits = lands & descent.ge(limits.impact.span.min);
+        if let Some(lanes) = must_land {
+            hits = hits | (lanes & !airborne);
+        }
         let fires = self.impact_cooldown.admit(hits, limits.impact.cooldown, restart);
         impact.pulse(fires, limits.impact.span.magnitude(descent));
     }

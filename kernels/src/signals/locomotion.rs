@@ -92,19 +92,23 @@ pub struct BurstLimits {
     pub smoothing: f32,
     /// The gain must fall below this before the next burst.
     pub release: f32,
+    /// The gain has peaked when a step multiplies it by less than this.
+    pub growth: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct BurstState {
     speed: Column,
-    disarmed: Column,
+    /// 1 from a burst until its release. While one builds, minus its highest gain so far.
+    progress: Column,
     cooldown: Cooldown,
 }
 
-crate::state!(BurstState { speed, disarmed, cooldown });
+crate::state!(BurstState { speed, progress, cooldown });
 
 impl BurstState {
+    /// Fires when the gain stops climbing, so that the magnitude is the whole burst's.
     #[inline(always)]
     pub fn update<S: Simd>(
         &mut self,
@@ -117,11 +121,14 @@ impl BurstState {
         let before = restart.pick(speed, self.speed.load(restart.simd));
         let smoothed = before.lerp(speed, limits.smoothing).settle();
         let gain = (smoothed - before) * rate;
-        let disarmed = self.disarmed.load_mask(restart.simd) & gain.gt(limits.release);
+        let disarmed = self.progress.load_mask(restart.simd) & gain.gt(limits.release);
         let bursts = !disarmed & gain.gt(limits.gain.span.min);
-        let fires = self.cooldown.admit(bursts, limits.gain.cooldown, restart);
-        signal.pulse(fires, limits.gain.span.magnitude(gain));
+        let highest = (-self.progress.load(restart.simd)).max(0.0);
+        let has_peaked = highest.gt(0.0) & gain.lt(highest * limits.growth);
+        let fires = self.cooldown.admit(has_peaked, limits.gain.cooldown, restart);
+        let peak = highest.max(gain);
+        signal.pulse(fires, limits.gain.span.magnitude(peak));
         self.speed.store(smoothed);
-        self.disarmed.store_mask(disarmed | fires);
+        self.progress.store((disarmed | fires).pick(1.0, bursts.keep(-peak)));
     }
 }

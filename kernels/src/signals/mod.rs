@@ -15,7 +15,7 @@ pub use actor::{Actor, ActorInput, ActorLimits, ActorSignals, ActorState};
 pub use flight::FlightLimits;
 pub use locomotion::{BurstLimits, DropLimits};
 pub use region::{RegionLimits, RegionSignalState, RegionSignals};
-pub use turn::TurnLimits;
+pub use turn::{TurnEnding, TurnLimits};
 
 use crate::lanes::{Column, F32, LaneSet, Mask, Simd};
 use crate::math::Span;

@@ -8,12 +8,14 @@ mod cone;
 mod contact;
 mod oscillator;
 mod pendulum;
+mod push;
 
 use bytemuck::{Pod, Zeroable};
 
 pub use collider::{Attachment, Collider, Solid};
 pub use oscillator::Oscillator;
 pub use pendulum::Pendulum;
+pub use push::Push;
 
 use crate::discontinuity::Outcome;
 use crate::follow_through::{Change, Drive, Link, SHORT_SEGMENT};

@@ -8,6 +8,7 @@ mod gaits;
 mod items;
 #[cfg(feature = "cli")]
 mod measuring;
+mod modules;
 mod montages;
 mod playing;
 mod population;

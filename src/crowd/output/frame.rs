@@ -86,11 +86,27 @@ impl<'a> Frame<'a> {
         self.cast(Channel::Property)
     }
 
+    /// Every row's regions' preparation energy.
+    pub fn preparations(&self) -> &'a [f32] {
+        self.cast(Channel::Preparation)
+    }
+
+    /// Every row's regions' trend of action energy, per second.
+    pub fn trends(&self) -> &'a [f32] {
+        self.cast(Channel::Trend)
+    }
+
+    /// Every row's modules' response weights, in the order of [`Schema::modules`].
+    pub fn responses(&self) -> &'a [f32] {
+        self.cast(Channel::Response)
+    }
+
     /// A hash of all channels, equal for frames with the same bits.
     pub fn checksum(&self) -> u64 {
-        self.channels
-            .iter()
-            .fold(0, |seed, bytes| xxhash_rust::xxh3::xxh3_64_with_seed(bytes, seed))
+        // Later channels count only if they are published, so that stored frames keep their hashes.
+        let (original, later) = self.channels.split_at(Channel::Preparation as usize);
+        let hashed = original.iter().chain(later.iter().filter(|bytes| !bytes.is_empty()));
+        hashed.fold(0, |seed, bytes| xxhash_rust::xxh3::xxh3_64_with_seed(bytes, seed))
     }
 
     fn cast<T: Pod>(&self, channel: Channel) -> &'a [T] {

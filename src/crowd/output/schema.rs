@@ -7,7 +7,7 @@ use crate::settings::{Channel, Config};
 use crate::{Error, Result, Skeleton};
 
 /// Every channel, in the order of its discriminant.
-pub(crate) const CHANNELS: [Channel; 8] = [
+pub(crate) const CHANNELS: [Channel; 11] = [
     Channel::Pose,
     Channel::Root,
     Channel::Id,
@@ -16,12 +16,16 @@ pub(crate) const CHANNELS: [Channel; 8] = [
     Channel::Flags,
     Channel::Skinning,
     Channel::Property,
+    Channel::Preparation,
+    Channel::Trend,
+    Channel::Response,
 ];
 
 /// A channel's element as numpy names it, and its size in bytes.
 pub(crate) fn dtype(channel: Channel) -> (&'static str, usize) {
     match channel {
         Channel::Pose | Channel::Energy | Channel::Skinning | Channel::Property => ("<f4", 4),
+        Channel::Preparation | Channel::Trend | Channel::Response => ("<f4", 4),
         Channel::Root => ("<f8", 8),
         Channel::Id => ("<u8", 8),
         Channel::Stage => ("|u1", 1),
@@ -41,6 +45,9 @@ pub struct Schema {
     pub regions: Vec<String>,
     /// The properties' names.
     pub properties: Vec<String>,
+    /// The modules' names, if their response weights are published.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub modules: Vec<String>,
     /// The name of each kind of event.
     pub event_kinds: Vec<String>,
     /// Steps per second.
@@ -76,11 +83,16 @@ impl Schema {
         for leg in config.feet.legs_of(skeleton)? {
             event_kinds.push(format!("Footstep.{}", skeleton.joints()[leg.ankle].name));
         }
+        let mut modules = Vec::new();
+        if config.output.channels.contains(&Channel::Response) {
+            modules.extend(config.modules().map(|(name, _)| name.to_owned()));
+        }
         Ok(Self {
             joints: joints.iter().map(|&joint| skeleton.joints()[joint].name.clone()).collect(),
             parents: joints.iter().map(parent).collect(),
             regions: config.region.iter().map(|region| region.label().to_owned()).collect(),
             properties: config.property.iter().map(|it| it.name.clone()).collect(),
+            modules,
             event_kinds,
             fixed_rate_hz: config.simulation.fixed_rate_hz,
             every_nth_step: config.output.every_nth_step,
@@ -96,7 +108,10 @@ impl Schema {
             Channel::Pose => vec![rows, joints, 8],
             Channel::Root => vec![rows, 7],
             Channel::Id | Channel::Flags => vec![rows],
-            Channel::Energy | Channel::Stage => vec![rows, self.regions.len()],
+            Channel::Energy | Channel::Stage | Channel::Preparation | Channel::Trend => {
+                vec![rows, self.regions.len()]
+            }
+            Channel::Response => vec![rows, self.modules.len()],
             Channel::Property => vec![rows, self.properties.len()],
             Channel::Skinning => vec![rows, joints, 3, 4],
         }

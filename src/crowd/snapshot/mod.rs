@@ -5,6 +5,7 @@
 mod columns;
 mod format;
 mod restore;
+mod retuned;
 mod save;
 mod v1;
 mod v1_continuity;

@@ -7,7 +7,7 @@ use afterswing_kernels::{Column, LANES};
 
 use super::columns::Transposer;
 use super::format::{self, Contents, Origin, Refusal, Section, Snapshot, damaged, disagreement};
-use super::v1;
+use super::{retuned, v1};
 use crate::crowd::characters::Character;
 use crate::crowd::clock::Clock;
 use crate::crowd::engine::Crowd;
@@ -91,8 +91,12 @@ impl Crowd {
             ));
         }
         let theirs = Config::from_toml(&origin.config).map_err(|error| error.to_string())?;
-        let theirs = in_frames(&theirs).to_table();
-        let ours = in_frames(&self.config).to_table();
+        let mut theirs = in_frames(&theirs).to_table();
+        let mut ours = in_frames(&self.config).to_table();
+        if retuned::predates_strokes(&origin.config, &self.config) {
+            retuned::remove_retuned_keys(&mut theirs);
+            retuned::remove_retuned_keys(&mut ours);
+        }
         // Retargeting acts on the clips, which are compared above.
         let mut tables = ours.keys().filter(|&table| table != "output" && table != "retarget");
         match tables.find(|&table| theirs.get(table) != ours.get(table)) {

@@ -1,11 +1,11 @@
 //! The stage that turns lanes which raised something into events. It is the analysis's scalar end.
 
+use afterswing_kernels::LaneSet;
 use afterswing_kernels::signals::Signal;
-use afterswing_kernels::{LaneSet, Vec3Column};
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
 use super::phases::{Phases, action_axis};
-use super::signals::Signals;
+use super::signals::{Signals, actor_direction, region_direction};
 use crate::Result;
 use crate::crowd::characters::Characters;
 use crate::crowd::layout::Layout;
@@ -13,7 +13,6 @@ use crate::crowd::output::{Event, EventKind};
 use crate::crowd::planner::Planner;
 use crate::crowd::stage::{LaneFlags, Own, Stage, Step};
 use crate::math::{narrow_vector, widen_vector};
-use crate::settings::{DirectionMode, SignalSettings};
 
 pub(crate) struct EmitEvents;
 
@@ -43,13 +42,10 @@ impl EmitEvents {
         events: &mut Vec<Event>,
     ) {
         let mut raised = LaneSet::NONE;
-        for signals in [signals.actor, signals.regions.as_flattened()] {
+        for signals in [signals.actor, signals.regions.as_flattened(), signals.sent] {
             for signal in signals {
                 raised |= signal.reported;
             }
-        }
-        for signal in signals.sent {
-            raised |= signal.began;
         }
         for &entered in phases.entered {
             raised |= entered;
@@ -80,7 +76,7 @@ fn emit_lane(
         emit(kind as u32, None, magnitude, direction);
     }
     for (index, (signal, onset)) in signals.sent.iter().zip(signals.onsets).enumerate() {
-        if signal.began.contains(lane) {
+        if signal.reported.contains(lane) {
             let direction = widen_vector(onset.direction.lane(lane));
             emit(EventKind::custom(index), None, onset.magnitude.0[lane], direction);
         }
@@ -110,63 +106,4 @@ fn reported(
     let reports =
         kinds.iter().zip(signals).filter(move |(_, signal)| signal.reported.contains(lane));
     reports.map(move |(&kind, signal)| (kind, signal.magnitude.0[lane]))
-}
-
-fn actor_direction(
-    kind: EventKind,
-    lane: usize,
-    rotation: DQuat,
-    signals: &Signals,
-    settings: &SignalSettings,
-) -> DVec3 {
-    let Some((state, last_step)) = signals.actor_state else { return DVec3::ZERO };
-    let [drop_start, turn_start] = state.starts();
-    let (mode, previous, is_planar) = match kind {
-        EventKind::JumpStart => (settings.jump_start_direction_mode, last_step, false),
-        EventKind::Falling => (settings.falling_direction_mode, last_step, false),
-        EventKind::VerticalImpact => (settings.vertical_impact_direction_mode, last_step, false),
-        EventKind::SpeedDrop => (settings.speed_drop_direction_mode, drop_start, true),
-        EventKind::SpeedBurst => (settings.speed_burst_direction_mode, last_step, true),
-        EventKind::DirectionChange => (settings.direction_change_direction_mode, turn_start, true),
-        _ => (settings.acceleration_direction_mode, last_step, false),
-    };
-    let kept = if is_planar { DVec3::ONE.with_y(0.0) } else { DVec3::ONE };
-    let [velocity, previous] =
-        [&state.velocity, previous].map(|it| widen_vector(it.lane(lane)) * kept);
-    let up = rotation * DVec3::Y;
-    match mode {
-        DirectionMode::WorldUp => DVec3::Y,
-        DirectionMode::WorldDown => DVec3::NEG_Y,
-        DirectionMode::OwnerUp | DirectionMode::ComponentUp => up,
-        DirectionMode::OwnerDown | DirectionMode::ComponentDown => -up,
-        DirectionMode::Velocity => velocity,
-        DirectionMode::OppositeVelocity => -velocity,
-        DirectionMode::PreviousVelocity => previous,
-        DirectionMode::OppositePreviousVelocity => -previous,
-        DirectionMode::VelocityChange => velocity - previous,
-        DirectionMode::OppositeVelocityChange => previous - velocity,
-    }
-}
-
-/// The measured vector; for a direction change, the change of velocity.
-fn region_direction(
-    kind: EventKind,
-    region: usize,
-    lane: usize,
-    scale: f32,
-    signals: &Signals,
-) -> DVec3 {
-    let motion = &signals.region_motions[region];
-    let own = |vector: &Vec3Column| widen_vector(vector.lane(lane));
-    match kind {
-        EventKind::RegionSpeed => own(&motion.velocity),
-        EventKind::RegionAcceleration => own(&motion.acceleration),
-        EventKind::RegionAngularSpeed => own(&motion.angular_velocity),
-        EventKind::RegionTipSpeed => own(&motion.tip_velocity),
-        EventKind::RegionAngularAcceleration => own(&motion.angular_acceleration),
-        _ => {
-            own(&motion.velocity)
-                - own(signals.region_states[region].turn_start()) * f64::from(scale)
-        }
-    }
 }

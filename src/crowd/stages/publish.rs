@@ -14,6 +14,7 @@ use bytemuck::Pod;
 use super::movement::Motion;
 use super::phases::Phases;
 use super::regions::Regions;
+use super::responses::Responses;
 use crate::crowd::characters::Characters;
 use crate::crowd::layout::Layout;
 use crate::crowd::output::{Flags, RowWriter, published_joints};
@@ -30,6 +31,8 @@ pub(crate) struct PublishRows {
     /// For each published joint, if skinning matrices are published.
     inverse_binds: Vec<[[f32; 3]; 4]>,
     regions: usize,
+    /// Whether any of the channels for tuning is published.
+    has_tuning: bool,
 }
 
 pub(crate) struct PublishScratch {
@@ -53,7 +56,9 @@ impl Stage for PublishRows {
             inverse_binds.extend(joints.iter().map(|&joint| all[joint]));
         }
         let picked = (joints.len() < planner.skeleton.len()).then_some(joints);
-        Ok(Self { picked, inverse_binds, regions: planner.config.region.len() })
+        let tuning = [Channel::Preparation, Channel::Trend, Channel::Response];
+        let has_tuning = tuning.iter().any(|channel| channels.contains(channel));
+        Ok(Self { picked, inverse_binds, regions: planner.config.region.len(), has_tuning })
     }
 
     fn scratch(&self) -> PublishScratch {
@@ -75,6 +80,7 @@ impl PublishRows {
         motion: &Motion,
         regions: &Regions,
         phases: &Phases,
+        responses: &Responses,
         pose: &mut Pose,
         flags: &LaneFlags,
     ) {
@@ -113,6 +119,11 @@ impl PublishRows {
             },
         );
 
+        if self.has_tuning {
+            for run in runs() {
+                run.write_tuning(regions, responses, flags.non_finite);
+            }
+        }
         if self.picked.is_some() || !self.inverse_binds.is_empty() {
             let mut columns = pose.read_all(step, own.ahead);
             if let Some(joints) = &self.picked {
@@ -185,7 +196,7 @@ impl<'a> Run<'a> {
         Run { lanes: self.lanes.clone(), ..*self }.into_rows(channel)
     }
 
-    /// Writes every channel but those of joints.
+    /// Writes every channel but those of joints, and those for tuning.
     #[inline(always)]
     fn write_small(mut self, characters: &Characters, motion: &Motion, measured: &Measured) {
         self.write_roots(characters, motion);
@@ -194,6 +205,16 @@ impl<'a> Run<'a> {
         let energies = measured.regions.energies.iter().map(|energies| &energies.action.0);
         self.write_regions(Channel::Energy, energies, measured.cleared);
         self.write_regions(Channel::Stage, measured.stages.iter(), measured.cleared);
+    }
+
+    #[inline(never)]
+    fn write_tuning(mut self, regions: &Regions, responses: &Responses, cleared: LaneSet) {
+        let energies = regions.energies.iter();
+        let preparations = energies.clone().map(|energies| &energies.preparation.0);
+        self.write_regions(Channel::Preparation, preparations, cleared);
+        self.write_regions(Channel::Trend, energies.map(|energies| &energies.trend.0), cleared);
+        let weights = responses.weights.iter().map(|weights| &weights.0);
+        self.write_regions(Channel::Response, weights, cleared);
     }
 
     #[inline(always)]
@@ -216,7 +237,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Writes a channel that has a value for each region. It is 0 with no `values`, and where `cleared`.
+    /// Writes a channel that has a value for each region or module. It is 0 with no `values`, and
+    /// where `cleared`.
     #[inline(always)]
     fn write_regions<'v, T: Pod>(
         &mut self,

@@ -35,7 +35,7 @@ impl Context<'_> {
     pub(super) fn signals_key(&self, key: &str) -> Check {
         let has = |word: &str| key.contains(word);
         if key == "custom_signal_names" {
-            Err(NO_CUSTOM_SIGNALS)
+            needs(self.usage != Usage::Eval && !self.notified.is_empty(), NO_CUSTOM_SIGNALS)
         } else if has("collision") {
             Err("only a program can report a collision")
         } else if has("direction_mode") && !self.usage.publishes_frames() {
@@ -102,6 +102,14 @@ impl Context<'_> {
             }
             "use_montage_action_boundaries" | "treat_montage_sections_as_separate_actions" => {
                 Err("only a program can play a montage")
+            }
+            "gesture_distance" | "gesture_time" if !config.phase.detect_strokes => {
+                Err("detect_strokes is off")
+            }
+            "action_commit_direction_dot_threshold" | "direction_conflict_dot_threshold"
+                if config.phase.detect_strokes =>
+            {
+                Err("detect_strokes is on, and has its own rules for an action's direction")
             }
             _ if ENERGY_KEYS.contains(&key) || !config.authored_timing.is_empty() => Ok(()),
             _ => {

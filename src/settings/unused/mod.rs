@@ -116,6 +116,8 @@ struct Context<'a> {
     collided: HashSet<&'a str>,
     springs: HashSet<&'a str>,
     custom_signals: HashSet<&'a str>,
+    /// Those of them that notifies raise.
+    notified: HashSet<&'a str>,
 }
 
 impl<'a> Context<'a> {
@@ -128,6 +130,7 @@ impl<'a> Context<'a> {
             collided: config.spring.iter().flat_map(|it| &it.colliders).map(|it| &**it).collect(),
             springs: config.spring.iter().map(|spring| spring.label()).collect(),
             custom_signals: config.signals.custom_signal_names.iter().map(|it| &**it).collect(),
+            notified: config.notify.iter().map(|notify| notify.signal.as_str()).collect(),
         }
     }
 
@@ -196,7 +199,9 @@ impl<'a> Context<'a> {
                 "it puts no clips on another skeleton",
             ),
             "eval" => needs(usage == Usage::Eval, "it is for eval"),
-            "root_motion" | "spring" | "collider" | "authored_timing" if usage == Usage::Eval => {
+            "root_motion" | "spring" | "collider" | "authored_timing" | "notify"
+                if usage == Usage::Eval =>
+            {
                 Err("its metrics come from clips as they are, with chains and regions only")
             }
             "authored_timing" => {

@@ -22,13 +22,16 @@ impl Context<'_> {
                 let is_named = self.collided.contains(config.collider[index].name.as_str());
                 needs(is_named, "no spring has it among its colliders")
             }
+            "notify" => self.is_heard(&config.notify[index].signal),
             "response" => self.rule(&config.response[index]),
             _ => Ok(()),
         }
     }
 
     fn rule(&self, rule: &ResponseSettings) -> Check {
-        needs(!self.custom_signals.contains(rule.signal.as_str()), NO_CUSTOM_SIGNALS)?;
+        let signal = rule.signal.as_str();
+        let is_notified = self.usage != Usage::Eval && self.notified.contains(signal);
+        needs(is_notified || !self.custom_signals.contains(signal), NO_CUSTOM_SIGNALS)?;
         if self.usage == Usage::Eval {
             needs(rule.clips.is_empty(), "it is for named clips")?;
             needs(!self.springs.contains(rule.module.as_str()), "it is for a spring")?;

@@ -16,6 +16,7 @@ use crate::Result;
 use crate::crowd::layout::{Axes, Layout, Piece, Reach};
 use crate::crowd::planner::{Planner, Purpose};
 use crate::crowd::stage::{LaneFlags, Own, Stage, Step};
+use crate::crowd::switches::SwitchedOff;
 use crate::settings::BufferSpace;
 use plan::{ChainPlan, Solver};
 use stats::ChainStats;
@@ -43,8 +44,8 @@ pub(crate) struct ChainScratch {
 }
 
 impl Stage for TrailChains {
-    type Tables = ();
-    type Record = ();
+    type Tables = SwitchedOff;
+    type Record = Vec<usize>;
     type Scratch = ChainScratch;
 
     fn plan(planner: &mut Planner, layout: &mut Layout) -> Result<Self> {
@@ -84,6 +85,14 @@ impl Stage for TrailChains {
         for link in self.chains.iter_mut().flat_map(|chain| &mut chain.links) {
             link.delay.turn_to(number);
         }
+    }
+
+    fn save(&self, off: &SwitchedOff, lane: usize) -> Option<Vec<usize>> {
+        off.get(lane).cloned()
+    }
+
+    fn restore(&self, record: Vec<usize>, off: &mut SwitchedOff, lane: usize) -> Option<()> {
+        off.restore_modules(lane, record, self.chains.len())
     }
 
     fn scratch(&self) -> ChainScratch {
@@ -133,7 +142,7 @@ impl TrailChains {
                 response: &weights[chain.module],
                 pose_cut: chain.pose_cut.as_ref(),
                 direction: chain.guard.as_ref().zip(own.state.take(&chain.direction).first_mut()),
-                outcome,
+                outcome: own.tables.outcome(chain.module, outcome),
                 root: axes,
                 tracked: joints.tracked,
                 widest_turn: &joints.widest_turn,

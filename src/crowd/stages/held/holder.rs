@@ -9,6 +9,7 @@ use super::view::View;
 use crate::Transform;
 use crate::crowd::cursor::{Cursor, Play};
 use crate::crowd::layers::{Layer, Layers, WHOLE_BODY};
+use crate::crowd::passage::Passage;
 use crate::crowd::stored::{self, restore_optional};
 use crate::crowd::supplied::SuppliedPose;
 use crate::settings::PropertyKind;
@@ -43,6 +44,8 @@ pub(crate) struct Holder {
     pub tags: Tags,
     /// While it is bound: the step at which its tag source is looked for again.
     pub next_lookup: Option<u64>,
+    /// What the overlay played in its latest step, if the config has notifies. No snapshot needs it.
+    pub played: Option<Passage>,
 }
 
 /// A [`Holder`] in a snapshot. Its held pose follows from its item and tags.
@@ -111,6 +114,7 @@ impl Holder {
     #[inline]
     pub fn advance(&mut self, tick: u64, appeared: bool, plan: &ItemsPlan) -> bool {
         self.action.take_if(|action| action.ended.is_some_and(|ended| ended < tick));
+        let action_time = self.action.filter(|it| it.ended.is_none()).map(|it| it.time);
         if let (Some(action), Some(item)) = (&mut self.action, self.item) {
             self.changed |= action.advance(item, tick, plan);
         }
@@ -118,7 +122,24 @@ impl Holder {
             self.follow_change(appeared, plan);
         }
         self.view.follow(if appeared { 1.0 } else { plan.pitch_share });
+        if !plan.config.notify.is_empty() {
+            self.played = self.passage(action_time, plan);
+        }
         self.layers.advance(plan.seconds, &plan.rig)
+    }
+
+    /// What this step plays of an action that was at `action_time`, and otherwise of the held pose.
+    /// An action counts through its blend-out, in which it is no longer the current layer.
+    #[inline(never)]
+    fn passage(&self, action_time: Option<f64>, plan: &ItemsPlan) -> Option<Passage> {
+        if let (Some(from), Some(action), Some(item)) = (action_time, self.action, self.item) {
+            let clip = plan.items[item].actions[action.index];
+            let fps = plan.rig.timelines()[clip].fps;
+            let rows = (action.time - from) * fps;
+            return Some(Passage { clip: clip as u32, from: from * fps, rows, looping: false });
+        }
+        let (layer, _) = self.layers.current.as_ref()?;
+        Some(Passage::ahead_of(&layer.cursor?, plan.seconds, &plan.rig))
     }
 
     /// Fills its row of the properties.
@@ -235,6 +256,7 @@ impl Holder {
             actions_played: record.actions_played,
             tags: Tags::restore(&record.tags, &plan.tags)?,
             next_lookup: record.is_bound.then_some(0),
+            played: None,
         };
         holder.resolve(plan);
         holder.changed = record.changed;

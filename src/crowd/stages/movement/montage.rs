@@ -7,6 +7,7 @@ use crate::crowd::characters::Characters;
 use crate::crowd::cursor::{Cursor, Play};
 use crate::crowd::layers::{Layer, Layers, WHOLE_BODY, fitted};
 use crate::crowd::marks::ActionMark;
+use crate::crowd::passage::Passage;
 use crate::crowd::stored;
 use crate::math::Planar;
 
@@ -154,11 +155,13 @@ impl Montages {
         }
     }
 
-    /// Plays one step, and returns the travel if a montage drives the root.
+    /// Plays one step, and returns the travel if a montage drives the root. What it plays of its
+    /// sections is added to `played`.
     pub fn advance(
         &mut self,
         characters: &mut Characters,
         lane: usize,
+        mut played: Option<&mut Vec<Passage>>,
         plan: &MovementPlan,
     ) -> Option<Planar> {
         let Self { playing: slot, layers } = self;
@@ -182,6 +185,9 @@ impl Montages {
         let mut mark = None;
         loop {
             let remaining = playing.seconds_left(plan);
+            if let Some(played) = &mut played {
+                played.push(Passage::ahead_of(&playing.cursor, left.min(remaining), &plan.rig));
+            }
             travel = travel * playing.cursor.advance(left.min(remaining), &plan.rig).travel;
             if left < remaining - SLACK {
                 break;

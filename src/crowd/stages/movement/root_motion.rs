@@ -13,6 +13,7 @@ use crate::crowd::body::Body;
 use crate::crowd::characters::Characters;
 use crate::crowd::columnar::Columnar;
 use crate::crowd::cursor::ClipAdvances;
+use crate::crowd::passage::Passage;
 use crate::crowd::place::Places;
 use crate::math::Planar;
 
@@ -77,6 +78,9 @@ fn play_base_clips(
     if plan.raises_ends {
         advances.ended[0] |= characters.cursors.ending(lanes, &seconds, plan.rig.timelines());
     }
+    if !plan.config.notify.is_empty() {
+        note_base_clips(characters, tables, lanes, plan);
+    }
     let mut cut = characters.cursors.advance(lanes, &seconds, plan.rig.timelines(), advances);
     for lane in (lanes & tables.crossfades.lanes()).iter() {
         let Some(crossfade) = tables.crossfades.get_mut(lane) else { continue };
@@ -96,6 +100,24 @@ fn play_base_clips(
     cut
 }
 
+/// Starts each lane's list of what it plays in this step, with its base clip unless that is hidden.
+#[inline(never)]
+fn note_base_clips(
+    characters: &Characters,
+    tables: &mut MovementTables,
+    lanes: LaneSet,
+    plan: &MovementPlan,
+) {
+    for lane in lanes.iter() {
+        let shows = tables.playing_montage(lane).is_none() && !tables.supplied_poses.has(lane);
+        let played = tables.played.get_or_default(lane);
+        played.clear();
+        if shows {
+            played.push(Passage::ahead_of(&characters.cursors.get(lane), plan.seconds, &plan.rig));
+        }
+    }
+}
+
 /// Returns the lanes in which a montage's travel has replaced the base clip's.
 fn play_montages(
     characters: &mut Characters,
@@ -108,7 +130,8 @@ fn play_montages(
     for lane in (lanes & tables.montages.lanes()).iter() {
         let Some(montages) = tables.montages.get_mut(lane) else { continue };
         let was_playing = montages.playing.is_some();
-        if let Some(travel) = montages.advance(characters, lane, plan) {
+        if let Some(travel) = montages.advance(characters, lane, tables.played.get_mut(lane), plan)
+        {
             advances.travels.set(lane, travel);
             led.set(lane, true);
         }

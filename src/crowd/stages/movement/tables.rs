@@ -11,6 +11,7 @@ use crate::crowd::characters::Characters;
 use crate::crowd::crossfade::Crossfade;
 use crate::crowd::cursor::Cursor;
 use crate::crowd::layers::{Layer, Layers, WHOLE_BODY};
+use crate::crowd::passage::Passage;
 use crate::crowd::place::Place;
 use crate::crowd::stored::{self, restore_optional};
 use crate::crowd::supplied::{SuppliedPose, SuppliedRoot};
@@ -35,6 +36,8 @@ tables! {
         translation_scales: Table<f64>,
         errors: Table<VisibleError>,
         moved: Table<Moved>,
+        /// What the body played in its latest step, if the config has notifies. No snapshot needs it.
+        played: Table<Vec<Passage>>,
     }
 }
 

@@ -1,12 +1,22 @@
 //! The analyser's settings, as the kernel takes them.
 
-use afterswing_kernels::phase::{HeadingWeights, PhaseLimits};
+use afterswing_kernels::phase::{HeadingWeights, PhaseLimits, StrokeLimits};
 
+use crate::crowd::planner::smoothing_share;
 use crate::settings::{Config, SignalSettings, TimeBasis};
 
 /// Seconds of quiet after which a pose that never came back is the new starting pose. Without
 /// this, an action that ends somewhere else would hold its cycle open for ever.
 const RETURN_PATIENCE: f64 = 1.0;
+/// A tip that would take more seconds than this for a gesture's distance is still.
+const SLOWEST_GESTURE: f64 = 1.5;
+/// How fast a tip's place of rest follows it in the starting pose, per second. That is slow enough
+/// for a bow to leave it behind, and lets a change of stance be forgotten.
+const REST_DRIFT: f64 = 0.5;
+/// How fast a region forgets the speed of its actions, per second.
+const SPEED_FADING: f64 = 1.0 / 3.0;
+/// The seconds of a stroke's action before a drop of energy ends it.
+const SHORTEST_STROKE: f64 = 0.15;
 
 /// `signals` has the linear scale applied.
 pub(super) fn heading_weights(config: &Config, signals: &SignalSettings) -> HeadingWeights {
@@ -19,7 +29,8 @@ pub(super) fn heading_weights(config: &Config, signals: &SignalSettings) -> Head
     }
 }
 
-pub(super) fn phase_limits(config: &Config) -> PhaseLimits {
+/// `signals` has the linear scale applied.
+pub(super) fn phase_limits(config: &Config, signals: &SignalSettings) -> PhaseLimits {
     let phase = &config.phase;
     let steps = |seconds: f64| (seconds * config.simulation.fixed_rate_hz) as f32;
     let tempo = [
@@ -53,5 +64,22 @@ pub(super) fn phase_limits(config: &Config) -> PhaseLimits {
         follows_tempo: phase.time_basis == TimeBasis::ActionTempo,
         min_anticipation_strength: phase.minimum_anticipation_strength as f32,
         peak_retention: phase.recovery_peak_retention as f32,
+        strokes: phase.detect_strokes.then(|| stroke_limits(config, signals)),
+    }
+}
+
+fn stroke_limits(config: &Config, signals: &SignalSettings) -> StrokeLimits {
+    let steps = |seconds: f64| (seconds * config.simulation.fixed_rate_hz - 1e-3) as f32;
+    let tip_speeds = signals.max_region_tip_speed - signals.min_region_tip_speed;
+    let distance = config.phase.gesture_distance * config.signals.linear_scale;
+    StrokeLimits {
+        distance: distance as f32,
+        still_speed: (distance / SLOWEST_GESTURE) as f32,
+        action_speed: (signals.min_region_tip_speed + config.phase.action_energy * tip_speeds)
+            as f32,
+        action_steps: steps(SHORTEST_STROKE),
+        fading: smoothing_share(config, SPEED_FADING),
+        hold_steps: steps(config.phase.gesture_time),
+        drift: smoothing_share(config, REST_DRIFT),
     }
 }

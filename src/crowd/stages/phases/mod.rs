@@ -48,6 +48,8 @@ pub(crate) struct FindPhases {
     weights: HeadingWeights,
     timings: Timings,
     pub states: Piece<PhaseState>,
+    /// Each region's recent speed, if strokes are detected.
+    recent_speeds: Piece<Column>,
     /// Each action group's leading region.
     pub leaders: Piece<Column>,
 }
@@ -87,10 +89,12 @@ impl Stage for FindPhases {
         };
         let space = analysed_space(config);
         let leaders = groups.as_ref().map_or(0, |groups| groups.members.len());
+        let with_strokes = if config.phase.detect_strokes { ends.len() } else { 0 };
         Ok(Self {
             states: layout.claim_each("phase", space.into(), ends.len()),
+            recent_speeds: layout.claim_each("recent_speed", Axes::Model, with_strokes),
             leaders: layout.claim_each("leader", Axes::Model, leaders),
-            limits: limits::phase_limits(config),
+            limits: limits::phase_limits(config, &planner.signals),
             weights: limits::heading_weights(config, &planner.signals),
             groups,
             ends,
@@ -154,6 +158,8 @@ impl FindPhases {
         }
 
         let states = own.state.take(&self.states);
+        let recent_speeds = own.state.take(&self.recent_speeds);
+        let unused = &mut Column::default();
         for (region, ends) in self.ends.iter().enumerate() {
             own.ahead.prefetch_some();
             entered[region] = Analyser {
@@ -168,6 +174,7 @@ impl FindPhases {
                 boundaries,
                 authored: &authored[region],
                 state: &mut states[region],
+                recent_speed: recent_speeds.get_mut(region).unwrap_or(unused),
             }
             .run(step.isa);
         }

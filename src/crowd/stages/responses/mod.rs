@@ -1,10 +1,12 @@
 //! The stage that turns signals and phases into each module's response weight.
 
+mod hits;
 mod rules;
 
 use afterswing_kernels::response::{Envelope, Response, Stimulus};
 use afterswing_kernels::{Column, LaneSet};
 
+pub(crate) use hits::Hit;
 pub(crate) use rules::Rule;
 
 use super::held::Holding;
@@ -26,11 +28,19 @@ pub(crate) struct Respond {
     pub envelopes: Piece<Envelope>,
 }
 
+/// What the rules and the caller ask of each module in this step. It is empty below full detail.
+#[derive(Default)]
+pub(crate) struct Responses<'a> {
+    pub weights: &'a [Column],
+    /// This is also empty if no rule pushes.
+    pub hits: &'a [Hit],
+}
+
 impl Stage for Respond {
     /// The weight that the caller holds for each module.
     type Tables = Table<Vec<f32>>;
     type Record = Vec<f32>;
-    type Scratch = Vec<Column>;
+    type Scratch = (Vec<Column>, Vec<Hit>);
 
     fn plan(planner: &mut Planner, layout: &mut Layout) -> Result<Self> {
         let groups = ActionGroups::of(planner.config);
@@ -44,8 +54,9 @@ impl Stage for Respond {
         Ok(Self { rules, modules: planner.config.modules().count(), envelopes })
     }
 
-    fn scratch(&self) -> Vec<Column> {
-        vec![Column::default(); self.modules]
+    fn scratch(&self) -> Self::Scratch {
+        let pushed = if self.rules.iter().any(|rule| rule.push != 0.0) { self.modules } else { 0 };
+        (vec![Column::default(); self.modules], vec![Hit::default(); pushed])
     }
 
     fn save(&self, table: &Self::Tables, lane: usize) -> Option<Vec<f32>> {
@@ -58,7 +69,7 @@ impl Stage for Respond {
 }
 
 impl Respond {
-    /// Returns each module's weight: the largest of its rules' and the caller's.
+    /// A module's weight is the largest of its rules' and the caller's.
     #[inline]
     pub fn run<'a>(
         &self,
@@ -70,9 +81,12 @@ impl Respond {
         signals: &Signals,
         phases: &Phases,
         flags: &LaneFlags,
-    ) -> &'a [Column] {
+    ) -> Responses<'a> {
         let reset = own.outcome(flags).reset;
-        let weights = own.scratch;
+        let (weights, hits) = own.scratch;
+        for hit in hits.iter_mut() {
+            hit.lanes = LaneSet::NONE;
+        }
         weights.fill(Column::default());
         for (lane, held) in own.tables.iter() {
             for (column, &weight) in weights.iter_mut().zip(held) {
@@ -92,8 +106,11 @@ impl Respond {
             let weight = &mut weights[rule.module];
             Response { shape: &rule.shape, stimulus, listening, reset, envelope, weight }
                 .run(step.isa);
+            if rule.push != 0.0 {
+                hits[rule.module].add(step, rule, listening, characters, signals, phases);
+            }
         }
-        weights
+        Responses { weights, hits }
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) struct Rule {
     pub module: usize,
     pub(super) trigger: Trigger,
     pub(super) shape: Shape,
+    /// The speed that it gives its spring at full magnitude, in m/s at scale 1.
+    pub(super) push: f64,
     /// The clips during which it listens. Empty means all.
     pub(super) clips: Vec<u32>,
 }
@@ -48,10 +50,16 @@ impl Rule {
         let config = planner.config;
         let module = match planner.names.modules.get(rule.module.as_str()) {
             Some(&module) => module,
+            // A push needs no weight, so any driver mode takes it.
+            None if rule.push != 0.0 => {
+                config.find_module(&rule.module).map_err(|it| ("module", it.to_string()))?.0
+            }
             None => {
                 config.responsive_module(&rule.module).map_err(|it| ("module", it.to_string()))?
             }
         };
+        let is_spring = module >= config.follow_through.len();
+        unless(is_spring || rule.push == 0.0, "push", "only a spring can be pushed")?;
         let clips =
             rule.clips.iter().map(|name| planner.rig.find_clip(name).map(|clip| clip as u32));
         let clips = clips.collect::<Result<_, _>>().map_err(|it| ("clips", it.to_string()))?;
@@ -70,6 +78,9 @@ impl Rule {
             let (trigger, lasts) = signal(planner, rule)?;
             // A pulse would catch a measured level as it crosses its threshold, where it is 0.
             let is_level = lasts && !matches!(trigger, Trigger::Sent(_));
+            let starts_at_nothing =
+                "this signal begins at its threshold, with no magnitude to push by";
+            unless(!is_level || rule.push == 0.0, "push", starts_at_nothing)?;
             let sustained = rule.mode == ResponseMode::Sustained
                 || (rule.mode == ResponseMode::Automatic && is_level);
             unless(
@@ -86,7 +97,7 @@ impl Rule {
             [rule.delay, rule.attack, rule.hold, rule.release].map(steps);
         let shape =
             Shape { sustained, strength: rule.strength as f32, delay, attack, hold, release };
-        Ok(Self { module, trigger, shape, clips })
+        Ok(Self { module, trigger, shape, push: rule.push, clips })
     }
 }
 

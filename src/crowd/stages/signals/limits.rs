@@ -2,11 +2,18 @@
 
 use afterswing_kernels::Span;
 use afterswing_kernels::signals::{
-    ActorLimits, BurstLimits, DropLimits, FlightLimits, PulseLimits, RegionLimits, TurnLimits,
+    ActorLimits, BurstLimits, DropLimits, FlightLimits, PulseLimits, RegionLimits, TurnEnding,
+    TurnLimits,
 };
 
 use crate::crowd::planner::{Planner, radians, smoothing_share};
 use crate::crowd::stages::regions::ranges;
+
+/// A turn that is followed has ended when it widens by fewer degrees a second than this.
+const SETTLED_TURN: f64 = 20.0;
+/// A burst has peaked when its gain grows by less than this share of itself in a second. The gain
+/// of a steady acceleration only nears its top.
+const PEAKED_BURST: f64 = 0.3;
 
 /// `None` if none of the whole character's signals is on.
 pub(super) fn of_actor(planner: &Planner) -> Option<ActorLimits> {
@@ -29,13 +36,9 @@ pub(super) fn of_actor(planner: &Planner) -> Option<ActorLimits> {
         drop: drops.then(|| speed_drop(planner)),
         burst: bursts.then(|| burst(planner)),
         turn: turns.then(|| {
-            turn(
-                planner,
-                angles,
-                s.direction_change_cooldown,
-                s.min_direction_change_speed,
-                retention,
-            )
+            let speed = s.min_direction_change_speed;
+            let limits = turn(planner, angles, s.direction_change_cooldown, speed, retention);
+            TurnLimits { ending: turn_ending(planner), ..limits }
         }),
         acceleration: accelerates.then(|| pulse(planner, accelerations, s.acceleration_cooldown)),
     })
@@ -80,10 +83,20 @@ fn turn(
             span: Span::new(radians(min), radians(max)),
             cooldown: planner.steps(cooldown),
         },
+        // The margin is far more than the error of the kernel's arc cosine.
+        straight_cosine: (libm::cos(min.to_radians()) + 1e-3) as f32,
         min_speed: min_speed as f32,
         retention: retention as f32,
         spacing: planner.steps(planner.signals.direction_change_accumulation_window / 4.0),
+        ending: None,
     }
+}
+
+fn turn_ending(planner: &Planner) -> Option<TurnEnding> {
+    let seconds = planner.signals.direction_change_settle_time;
+    let ending =
+        TurnEnding { steps: planner.steps(seconds), growth: radians(SETTLED_TURN * seconds) };
+    (seconds > 0.0).then_some(ending)
 }
 
 fn flight(planner: &Planner) -> FlightLimits {
@@ -101,6 +114,7 @@ fn flight(planner: &Planner) -> FlightLimits {
         impact: pulse(planner, impact_speeds, s.vertical_impact_cooldown),
         // The step of the landing has already lost its speed.
         impact_memory: planner.steps(s.vertical_impact_velocity_memory).max(1.0),
+        lands_every_jump: s.land_every_jump,
     }
 }
 
@@ -127,5 +141,6 @@ fn burst(planner: &Planner) -> BurstLimits {
         gain: pulse(planner, [min, s.max_planar_speed_burst_acceleration], s.speed_burst_cooldown),
         smoothing: smoothing_share(planner.config, s.speed_burst_smoothing_rate),
         release: (min * s.speed_burst_release_threshold_ratio) as f32,
+        growth: (1.0 + PEAKED_BURST / planner.config.simulation.fixed_rate_hz) as f32,
     }
 }

@@ -1,6 +1,9 @@
-//! The stage that raises signals: those of the whole character, of its regions, and the caller's.
+//! The stage that raises signals: those of the whole character, of its regions, the caller's
+//! and the notifies.
 
+mod directions;
 mod limits;
+mod notifies;
 mod sent;
 
 use afterswing_kernels::signals::{
@@ -10,17 +13,21 @@ use afterswing_kernels::signals::{
 use afterswing_kernels::smoothing::{Filters, RegionMotion, Smoothing, Space};
 use afterswing_kernels::{LaneSet, TransformColumn, Vec3Column};
 
+pub(crate) use directions::{actor_direction, region_direction};
 pub(crate) use sent::{Onset, Sent, SignalRecord, SignalTables};
 
 use super::continuity::Joints;
+use super::held::Holding;
 use super::movement::Motion;
 use super::regions::{filters, watch_ends};
 use crate::Result;
 use crate::crowd::characters::Characters;
 use crate::crowd::layout::{Axes, Layout, Piece};
+use crate::crowd::output::Event;
 use crate::crowd::planner::Planner;
 use crate::crowd::stage::{LaneFlags, Own, Stage, Step};
 use crate::math::narrow_vector;
+use notifies::Notifies;
 
 pub(crate) struct DetectSignals {
     actor_limits: Option<ActorLimits>,
@@ -30,6 +37,7 @@ pub(crate) struct DetectSignals {
     filters: Filters,
     /// How many signals the caller can send.
     sent: usize,
+    notifies: Notifies,
     actor: Piece<ActorState>,
     /// The regions' motion is measured again here: in the world, and with no pause in crossfades.
     motions: Piece<RegionMotion>,
@@ -81,6 +89,7 @@ impl Stage for DetectSignals {
             regions: layout.claim_each("region", Axes::World, ends.len()),
             filters: filters(planner.config),
             sent: planner.signals.custom_signal_names.len(),
+            notifies: Notifies::new(planner)?,
             actor_limits,
             region_limits,
             ends,
@@ -113,15 +122,20 @@ impl DetectSignals {
         mut own: Own<'a, Self>,
         characters: &Characters,
         motion: &Motion,
+        holding: &Holding,
         pose: &[TransformColumn],
         joints: &Joints,
         flags: &mut LaneFlags,
+        events: &mut Vec<Event>,
     ) -> Signals<'a> {
         own.ahead.prefetch_some();
         let outcome = own.outcome(flags);
         let root = motion.root;
         let SignalScratch { input, previous_velocity, actor, regions, sent, onsets } = own.scratch;
         own.tables.take_sent(sent, onsets);
+        if !self.notifies.is_empty() {
+            self.notifies.raise(step, characters, (motion, holding), (sent, onsets), events);
+        }
 
         let actor_state = own.state.take(&self.actor);
         if let Some(limits) = &self.actor_limits {

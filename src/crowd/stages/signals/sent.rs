@@ -58,6 +58,7 @@ impl SignalTables {
                 if let Some((magnitude, direction)) = sent.onset.take() {
                     signal.magnitude.0[lane] = sent.level.max(magnitude);
                     signal.began.set(lane, true);
+                    signal.reported.set(lane, true);
                     onset.magnitude.0[lane] = magnitude;
                     onset.direction.set_lane(lane, direction);
                 }

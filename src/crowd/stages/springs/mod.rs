@@ -7,13 +7,15 @@ mod tuning;
 use afterswing_kernels::follow_through::{Apply, Change, Delay, Follower, Link, Transfer};
 use afterswing_kernels::root::RootStep;
 use afterswing_kernels::root_axes::RootAxes;
-use afterswing_kernels::spring::{Mass, Solid, Spring, Tuning};
+use afterswing_kernels::spring::{Mass, Push, Solid, Spring, Tuning};
 use afterswing_kernels::{Column, TransformColumn};
 
+use super::responses::Responses;
 use crate::Result;
 use crate::crowd::layout::{Axes, Layout, Piece};
 use crate::crowd::planner::Planner;
 use crate::crowd::stage::{LaneFlags, Own, Stage, Step};
+use crate::crowd::switches::SwitchedOff;
 use crate::settings::CompositionMode;
 use joints::Joints;
 
@@ -21,7 +23,8 @@ use joints::Joints;
 pub(crate) struct SwingSprings(Vec<SpringPlan>);
 
 struct SpringPlan {
-    /// Its index among all modules.
+    /// Its index among the config's springs, and among all modules.
+    index: usize,
     module: usize,
     links: Vec<Link>,
     followers: Vec<Follower>,
@@ -39,8 +42,8 @@ pub(crate) struct SpringScratch {
 }
 
 impl Stage for SwingSprings {
-    type Tables = ();
-    type Record = ();
+    type Tables = SwitchedOff;
+    type Record = Vec<usize>;
     type Scratch = SpringScratch;
 
     fn plan(planner: &mut Planner, layout: &mut Layout) -> Result<Self> {
@@ -61,6 +64,14 @@ impl Stage for SwingSprings {
             SpringPlan::new(planner, layout, index, tuning, &joints)
         };
         Ok(Self(springs.into_iter().map(plan).collect()))
+    }
+
+    fn save(&self, off: &SwitchedOff, lane: usize) -> Option<Vec<usize>> {
+        off.get(lane).cloned()
+    }
+
+    fn restore(&self, record: Vec<usize>, off: &mut SwitchedOff, lane: usize) -> Option<()> {
+        off.restore_modules(lane, record, self.0.len())
     }
 
     fn scratch(&self) -> Self::Scratch {
@@ -98,6 +109,7 @@ impl SpringPlan {
         let axes = if joints.centre.is_some() { Axes::Model } else { Axes::World };
         Self {
             links: chain.iter().map(link).collect(),
+            index,
             module: planner.config.follow_through.len() + index,
             followers: planner.followers(chain),
             tuning,
@@ -115,7 +127,7 @@ impl SwingSprings {
         step: &Step,
         mut own: Own<Self>,
         root: &RootStep,
-        weights: &[Column],
+        responses: &Responses,
         source: &[TransformColumn],
         pose: &mut [TransformColumn],
         flags: &mut LaneFlags,
@@ -128,16 +140,24 @@ impl SwingSprings {
         for spring in &self.0 {
             let SpringPlan { links, followers, .. } = spring;
             own.ahead.prefetch_some();
+            let tuning = &spring.tuning;
+            let base = if spring.solves_source { source } else { &*pose };
+            let warmth = &mut own.state.take(&spring.warmth)[0];
+            let masses = own.state.take(&spring.masses);
+            if let Some(hit) = responses.hits.get(spring.module).filter(|hit| hit.lanes.any()) {
+                let velocity = &hit.velocity;
+                Push { tuning, lanes: hit.lanes, velocity, axes, base, masses }.run(step.isa);
+            }
             Spring {
                 links,
-                tuning: &spring.tuning,
-                response: &weights[spring.module],
-                outcome,
+                tuning,
+                response: &responses.weights[spring.module],
+                outcome: own.tables.outcome(spring.index, outcome),
                 root,
                 axes,
-                base: if spring.solves_source { source } else { pose },
-                warmth: &mut own.state.take(&spring.warmth)[0],
-                masses: own.state.take(&spring.masses),
+                base,
+                warmth,
+                masses,
                 solids,
                 changes,
             }

@@ -1,13 +1,16 @@
 //! The six stages, as a `match` on the current one.
 
+mod strokes;
+
 use afterswing::ActionMark;
 use afterswing::settings::Stage::{self, *};
 use afterswing::settings::{ActivationScope, InputSource, PhaseSettings, TimeBasis};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::region::Region;
 use super::signal::Heard;
-use super::{Character, Hints, Model};
+use super::{Character, Hints, Model, smoothing};
+use strokes::Tip;
 
 #[derive(Clone)]
 pub struct Phase {
@@ -29,6 +32,7 @@ pub struct Phase {
     peak_step: u32,
     trough: f32,
     speed: f32,
+    recent_speed: f32,
     armed: bool,
     had_action: bool,
     was_authored: bool,
@@ -71,7 +75,11 @@ impl<'a> Evidence<'a> {
             seconds: model.seconds,
             energy: region.action,
             preparation: region.preparation,
-            heading: pieces.into_iter().filter(agrees).sum(),
+            heading: if p.detect_strokes {
+                pieces[0]
+            } else {
+                pieces.into_iter().filter(agrees).sum()
+            },
             tip,
             stirs: prepares || foreseen >= p.entry_energy as f32,
             rising: region.trend > p.trend_threshold as f32,
@@ -108,6 +116,7 @@ impl Phase {
             peak_step: 0,
             trough: 0.0,
             speed: 0.0,
+            recent_speed: 0.0,
             armed: false,
             had_action: false,
             was_authored: false,
@@ -147,7 +156,6 @@ impl Phase {
             && strong
             && e.rising
             && e.energy - self.trough > p.peak_drop_energy as f32;
-        let calm = e.quiet && lasted(self.quiet_steps, p.minimum_phase_duration);
         let within = |stage: Stage, holds: bool| holds.then_some((stage, false));
         match self.stage {
             _ if !lasted(self.steps, p.minimum_phase_duration) => None,
@@ -178,19 +186,24 @@ impl Phase {
                 within(Overshoot, fell || e.energy <= p.settle_energy as f32)
             }
             _ if chains => Some((Action, true)),
-            Overshoot => {
-                let reversed = cosine(e.heading, self.axis) <= p.reversal_dot_threshold as f32;
-                within(Recoil, reversed && e.heading.length() > 0.01).or(within(Settle, calm))
-            }
-            Recoil => within(Settle, calm),
-            _ => {
-                let tolerance = self.excursion * p.starting_pose_return_tolerance as f32;
-                let returned = !self.had_action
-                    || e.tip.distance(self.start) <= tolerance
-                    || self.quiet_steps as f32 * e.seconds >= 0.9999;
-                let rests = e.quiet && returned && lasted(self.quiet_steps, p.settle_duration);
-                within(Action, strong && !self.had_action).or(within(StartingPose, rests))
-            }
+            Settle if strong && !self.had_action => Some((Action, false)),
+            _ => self.recover(e).map(|stage| (stage, false)),
+        }
+    }
+
+    /// The next stage after an overshoot, a recoil or a settle, if nothing new has begun.
+    fn recover(&self, e: &Evidence) -> Option<Stage> {
+        let p = e.settings;
+        let reversed = cosine(e.heading, self.axis) <= p.reversal_dot_threshold as f32;
+        let tolerance = self.excursion * p.starting_pose_return_tolerance as f32;
+        let returned = !self.had_action
+            || e.tip.distance(self.start) <= tolerance
+            || self.quiet_steps as f32 * e.seconds >= 0.9999;
+        let is_quiet_for = |time: f64| e.quiet && self.lasted(self.quiet_steps, time, e);
+        match self.stage {
+            Overshoot if reversed && e.heading.length() > 0.01 => Some(Recoil),
+            Overshoot | Recoil => is_quiet_for(p.minimum_phase_duration).then_some(Settle),
+            _ => (returned && is_quiet_for(p.settle_duration)).then_some(StartingPose),
         }
     }
 
@@ -203,8 +216,12 @@ impl Phase {
             );
             self.tempo += (stroke - self.tempo) * p.action_tempo_learning_rate as f32;
         }
+        let is_at_start = if p.detect_strokes { stage == StartingPose } else { begins };
+        if is_at_start {
+            self.start = e.tip;
+        }
         if begins {
-            (self.start, self.excursion, self.had_action) = (e.tip, 0.0, false);
+            (self.excursion, self.had_action) = (0.0, false);
             self.cycle += 1;
             if p.time_basis == TimeBasis::ActionTempo {
                 self.pace = self.tempo / p.default_action_tempo_seconds as f32;
@@ -231,7 +248,10 @@ impl Phase {
                 share(self.steps, p.maximum_anticipation_duration),
                 e.energy.max(e.preparation).max(p.minimum_anticipation_strength as f32),
             ),
-            Action => (share(self.steps, p.default_action_tempo_seconds), e.energy),
+            Action => {
+                let least = if p.detect_strokes { p.action_energy as f32 } else { 0.0 };
+                (share(self.steps, p.default_action_tempo_seconds), e.energy.max(least))
+            }
             Overshoot => ((self.peak - e.energy) / self.peak.max(1e-30), retained),
             Recoil => (share(self.steps, 2.0 * p.default_action_tempo_seconds), retained),
             _ => {
@@ -258,6 +278,28 @@ impl Phase {
     }
 }
 
+fn tip_of(model: &Model, character: &Character, region: usize) -> Tip {
+    let Character { now, before, scale, .. } = character;
+    let [base, tip] = model.regions[region].map(|joint| now.pose[joint].position);
+    let motion = character.regions[region].motion.unwrap_or_default();
+    let from_world = now.root.turn().inverse();
+    let is_in_world = model.config.phase.input_source == InputSource::FullMotion;
+    let to_model = if is_in_world { from_world } else { Quat::IDENTITY };
+    let travel = from_world * (now.root.position - before.root.position).as_vec3();
+    let slowest = model.signals.min_region_tip_speed;
+    let fastest = model.signals.max_region_tip_speed;
+    Tip {
+        velocity: to_model * motion.tip_velocity / *scale,
+        extension: motion.extension / scale,
+        is_above_base: tip.y > base.y,
+        advance: travel.z / model.seconds / scale,
+        to_model,
+        scale: *scale,
+        distance: (model.config.phase.gesture_distance * model.config.signals.linear_scale) as f32,
+        action_speed: (slowest + model.config.phase.action_energy * (fastest - slowest)) as f32,
+    }
+}
+
 pub fn analyse(model: &Model, character: &mut Character, hints: Hints) {
     let (p, s) = (&model.config.phase, &model.signals);
     if !(s.enable_region_motion_signals && s.enable_region_motion_phase_signal) {
@@ -270,6 +312,7 @@ pub fn analyse(model: &Model, character: &mut Character, hints: Hints) {
     let reset = character.outcome.reset || hints.mark == Some(ActionMark::Reset);
 
     for (index, &[base, tip]) in model.regions.iter().enumerate() {
+        let seen = tip_of(model, character, index);
         let (region, phase) = (&character.regions[index], &mut character.phases[index]);
         let (pose, authored) = (&character.now.pose, character.authored[index]);
         let mut reach = pose[tip].position - pose[base].position;
@@ -291,13 +334,28 @@ pub fn analyse(model: &Model, character: &mut Character, hints: Hints) {
         } else if (reset || region.seeded) && before == StartingPose {
             phase.armed = e.energy < p.entry_energy as f32;
         }
+        let runs = region.continues && !closes && !reset && authored.is_none();
+        if p.detect_strokes && phase.stage == StartingPose {
+            let share = if runs && !starts { smoothing(0.5, e.seconds) } else { 1.0 };
+            phase.start = phase.start.lerp(e.tip, share);
+        }
+        phase.recent_speed *=
+            if closes || starts { 0.0 } else { 1.0 - smoothing(1.0 / 3.0, e.seconds) };
+        if phase.stage == Action {
+            phase.recent_speed = phase.recent_speed.max(seen.velocity.length());
+        }
         phase.excursion = phase.excursion.max(e.tip.distance(phase.start));
         if let Some(authored) = authored {
             phase.follow_author(authored, if starts { StartingPose } else { before }, e);
         } else {
-            if region.continues && !closes && !reset {
+            if runs {
                 phase.observe(e);
-                if let Some((stage, begins)) = phase.decide(e) {
+                let next = if p.detect_strokes {
+                    phase.decide_by_strokes(e, &seen)
+                } else {
+                    phase.decide(e)
+                };
+                if let Some((stage, begins)) = next {
                     phase.enter(stage, begins, e);
                 }
             }
