@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::actions::main_actions;
 use super::excerpt::Excerpt;
 use super::keyed::from_first_key;
 use super::quality::{Motion, Quality};
@@ -222,6 +223,11 @@ impl Evaluator {
             result.excerpt = Some(Excerpt::around(frame, &motion, quality.floor));
         }
         result.events = fault_events(&motion, &quality);
+        if let Some(actions) = main_actions(&motion, &skeleton, survey.pelvis, &draft.regions()) {
+            result.row.metrics.main_actions = Some(actions.len() as f64);
+            result.events.extend(actions.into_iter().flatten());
+            result.events.sort_by(|a, b| a.time.total_cmp(&b.time));
+        }
         result.arrays = self.options.arrays.then(|| {
             let held = quality.contacts[..quality.feet.len()].repeat(first_frame);
             FrameArrays {

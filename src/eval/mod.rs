@@ -14,6 +14,7 @@
 //! # Ok::<(), afterswing::Error>(())
 //! ```
 
+mod actions;
 mod analysis;
 mod dataset;
 mod evaluator;

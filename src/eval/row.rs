@@ -7,7 +7,7 @@ use super::excerpt::Excerpt;
 
 /// The version of the results. It rises whenever a metric's definition or the reading of files
 /// changes, so that old and new numbers are never mixed.
-pub const METRICS_VERSION: u32 = 2;
+pub const METRICS_VERSION: u32 = 3;
 
 /// A metric's column, for those who show it.
 #[derive(Serialize)]
@@ -89,6 +89,8 @@ metrics! {
     landings: "", 0;
     /// How often a region enters the Action stage.
     actions: "", 0;
+    /// Punches, kicks, throws, bows, waves and the like, each counted once.
+    main_actions: "", 0;
     /// The regions' mean action energy, 0 to 1.
     energy_mean: "", 4;
     /// The highest action energy of any region.
@@ -146,7 +148,8 @@ pub enum Status {
     Error,
 }
 
-/// A row of `clips.csv`. Its fields serialise in the order of the columns.
+/// A row of `clips.csv`. Its fields serialise in the order of the columns, but that
+/// `main_actions` is the last of those.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ClipRow {
@@ -206,12 +209,13 @@ pub struct ClipEvent {
     pub time: f64,
     /// The frame of the file that is nearest to the event.
     pub frame: usize,
-    /// What happened: a signal's name, `Stage.<Name>`, `Cut` or `Frozen`.
+    /// What happened: a signal's name, `Stage.<Name>`, `Cut` or `Frozen`. A main action has
+    /// `MainAction.Start`, `MainAction` at its peak, and `MainAction.End`.
     pub kind: String,
     /// The name of the event's region. It is empty for an event of the whole body.
     pub region: String,
-    /// The event's size: 0 to 1, or the metres jumped for a cut, or the seconds held for a frozen
-    /// run.
+    /// The event's size: 0 to 1, or the metres jumped for a cut, the seconds held for a frozen
+    /// run, or a main action's top speed in m/s.
     pub magnitude: f64,
 }
 

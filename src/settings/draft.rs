@@ -7,6 +7,8 @@ use toml::Table;
 use toml::Value;
 
 use super::Config;
+#[cfg(feature = "import")]
+use super::RegionSettings;
 use super::schema::{Setting, check_table};
 use crate::{Error, Result, files, text};
 
@@ -37,6 +39,12 @@ impl Draft {
         let config: Config = table.try_into().map_err(wrong_type)?;
         config.validate()?;
         Ok(config)
+    }
+
+    /// The regions, at far less cost than resolving all. Those of a draft that is not valid are none.
+    #[cfg(feature = "import")]
+    pub fn regions(&self) -> Vec<RegionSettings> {
+        self.0.get("region").and_then(|list| list.clone().try_into().ok()).unwrap_or_default()
     }
 
     /// Sets `table.key`. In a list of tables, `list.key` sets every entry, and `list[0].key` or

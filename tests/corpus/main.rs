@@ -1,5 +1,6 @@
 //! Real files give their expected values. `AFTERSWING_CORPUS` names the corpus's folder.
 
+mod actions;
 mod evaluation;
 mod formats;
 mod retargeting;
@@ -8,6 +9,7 @@ mod support;
 
 use std::path::{Path, PathBuf};
 
+use actions::*;
 use afterswing::settings::{Config, FollowThroughSettings};
 use afterswing::{
     Asset, BakeOptions, Clip, Crowd, Detail, Flags, ImportOptions, Joint, Play, Rig, Root,
@@ -38,6 +40,9 @@ fn main() {
         a_walk_travels_the_way_its_root_faces,
         an_evaluation_finds_the_listed_events_and_no_jump_in_a_walk_or_a_run,
         mocap_finds_kicks_stops_and_turns_and_nothing_in_a_stand,
+        each_strike_is_one_main_action_and_one_action_of_its_region,
+        a_plain_walk_run_or_stand_has_no_main_action_and_no_signal,
+        a_walker_s_stops_turns_and_hop_are_heard,
         captured_clips_fit_both_avatars,
         actors_of_one_studio_keep_their_bodies_unless_asked,
     ];

@@ -6,6 +6,7 @@ mod arrays;
 mod doubts;
 mod faults;
 mod folders;
+mod main_actions;
 mod metrics;
 mod names;
 mod rules;

@@ -21,7 +21,7 @@ pub(in crate::eval) struct Motion<'a> {
     /// The joint that each one's bone starts at.
     pub bones: Vec<Option<usize>>,
     /// The runs of frames with no cut and nothing missing. A lone frame between breaks is in none.
-    pub(super) shots: Vec<Range<usize>>,
+    pub shots: Vec<Range<usize>>,
 }
 
 impl<'a> Motion<'a> {

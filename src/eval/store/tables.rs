@@ -75,10 +75,14 @@ pub(super) struct Tables {
 }
 
 fn fields(clip: &ClipResult) -> serde_json::Map<String, Value> {
-    match serde_json::to_value(&clip.row) {
-        Ok(Value::Object(fields)) => fields,
-        _ => unreachable!("a row is a struct of text and numbers"),
+    let Ok(Value::Object(mut fields)) = serde_json::to_value(&clip.row) else {
+        unreachable!("a row is a struct of text and numbers")
+    };
+    // A newer metric goes last, so that programs which count columns keep working.
+    if let Some((name, value)) = fields.shift_remove_entry("main_actions") {
+        fields.insert(name, value);
     }
+    fields
 }
 
 impl Tables {

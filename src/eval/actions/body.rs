@@ -1,0 +1,199 @@
+//! One shot's limbs as the body itself sees them: from its hips, along its heading, at a human's size.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::strokes::{Stroke, strokes};
+use crate::Skeleton;
+use crate::eval::quality::Motion;
+use crate::rig::anatomy::Anatomy;
+use crate::settings::RegionSettings;
+
+/// Samples a second. One rate for all clips gives the same smoothing at any rate of capture.
+pub(super) const RATE: f32 = 60.0;
+/// The seconds over which noise is taken out of a joint, a gait's twist out of the heading, and a
+/// step's surge out of the travel.
+const JOINT_SMOOTHING: f32 = 0.04;
+const HEADING_SMOOTHING: f32 = 0.3;
+const TRAVEL_SMOOTHING: f32 = 0.5;
+
+/// The number of samples in so many seconds.
+pub(super) fn samples(seconds: f32) -> usize {
+    (seconds * RATE).round() as usize
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// Any region that ends in neither a foot nor the head.
+    Arm,
+    Leg,
+    Head,
+}
+
+/// A region that the skeleton has.
+pub(super) struct Part<'a> {
+    pub name: &'a str,
+    role: Role,
+    base: usize,
+    tip: usize,
+}
+
+impl<'a> Part<'a> {
+    pub fn all(skeleton: &Skeleton, anatomy: &Anatomy, regions: &'a [RegionSettings]) -> Vec<Self> {
+        let joints: HashMap<_, _> = skeleton.names().zip(0..).collect();
+        let feet = anatomy.feet();
+        let head = anatomy.head();
+        let part = |region: &'a RegionSettings| {
+            let base = *joints.get(region.base_bone.as_str())?;
+            let tip = *joints.get(region.tip_bone.as_str())?;
+            let role = if feet.contains(&tip) {
+                Role::Leg
+            } else if skeleton.lineage(tip).any(|joint| Some(joint) == head) {
+                Role::Head
+            } else {
+                Role::Arm
+            };
+            Some(Self { name: region.label(), role, base, tip })
+        };
+        regions.iter().filter_map(part).collect()
+    }
+}
+
+/// One region in each sample. Axes are the heading's, with +Z forward, and lengths are metres.
+pub(super) struct Limb {
+    pub role: Role,
+    /// The tip, from the hips.
+    pub tip: Vec<Vec3>,
+    /// The tip, from the region's base.
+    pub reach: Vec<Vec3>,
+    /// The tip's speed relative to the hips, in m/s. It includes the body's turning.
+    pub speed: Vec<f32>,
+    pub strokes: Vec<Stroke>,
+}
+
+pub(super) struct Body {
+    /// One for each part.
+    pub limbs: Vec<Limb>,
+    /// The hips' height in metres, and their speed up or down in m/s.
+    pub height: Vec<f32>,
+    pub climb: Vec<f32>,
+    /// The body's speed over the ground, in m/s.
+    pub pace: Vec<f32>,
+    /// How far the head is bent forward from over the hips, in degrees. It is 0 with no head.
+    pub lean: Vec<f32>,
+}
+
+impl Body {
+    /// `shot` must span at least two samples. Without `hips`, the body faces +Z.
+    pub fn of(
+        motion: &Motion,
+        shot: Range<usize>,
+        pelvis: usize,
+        hips: Option<[usize; 2]>,
+        parts: &[Part],
+    ) -> Self {
+        let path = |joint: usize| resampled(motion, &shot, joint);
+        let [left, right] = hips.unwrap_or([pelvis; 2]).map(path);
+        let centre = combined(&left, &right, |left, right| (left + right) / 2.0);
+        let across = smoothed(combined(&left, &right, |a, b| a - b), HEADING_SMOOTHING);
+        let in_heading = |way: Vec3, across: Vec3| {
+            let left = across.with_y(0.0).normalize_or(Vec3::X);
+            Vec3::new(way.dot(left), way.y, way.dot(left.cross(Vec3::Y)))
+        };
+        let from_hips = |joint: usize| combined(&path(joint), &centre, |joint, hips| joint - hips);
+        let seen = |ways: &[Vec3]| smoothed(combined(ways, &across, in_heading), JOINT_SMOOTHING);
+
+        let mut limbs = Vec::new();
+        for part in parts {
+            let in_world = from_hips(part.tip);
+            let tip = seen(&in_world);
+            let reach = combined(&tip, &seen(&from_hips(part.base)), |tip, base| tip - base);
+            let velocity = velocities(&smoothed(in_world, JOINT_SMOOTHING));
+            let speed = Vec::from_iter(velocity.iter().map(|velocity| velocity.length()));
+            let strokes = strokes(&tip, &velocity, &speed);
+            limbs.push(Limb { role: part.role, tip, reach, speed, strokes });
+        }
+        let lean = match limbs.iter().find(|limb| limb.role == Role::Head) {
+            Some(head) => head.tip.iter().map(|at| libm::atan2f(at.z, at.y).to_degrees()).collect(),
+            None => vec![0.0; centre.len()],
+        };
+        let bobbing = velocities(&smoothed(centre.clone(), JOINT_SMOOTHING));
+        let travel = velocities(&smoothed(centre.clone(), TRAVEL_SMOOTHING));
+        Self {
+            limbs,
+            height: centre.iter().map(|at| at.y).collect(),
+            climb: bobbing.iter().map(|velocity| velocity.y.abs()).collect(),
+            pace: travel.iter().map(|velocity| velocity.with_y(0.0).length()).collect(),
+            lean,
+        }
+    }
+
+    /// The limbs with that role, each with its index.
+    pub fn limbs_of(&self, role: Role) -> impl Iterator<Item = (usize, &Limb)> {
+        self.limbs.iter().enumerate().filter(move |(_, limb)| limb.role == role)
+    }
+
+    pub fn last_sample(&self) -> usize {
+        self.pace.len() - 1
+    }
+}
+
+pub(super) fn highest(values: impl IntoIterator<Item = f32>) -> f32 {
+    values.into_iter().fold(f32::MIN, f32::max)
+}
+
+/// The highest value within `seconds` of a sample. At an end of the shot, the window moves inward.
+pub(super) fn highest_near(values: &[f32], sample: usize, seconds: f32) -> f32 {
+    let len = 2 * samples(seconds) + 1;
+    let first = sample.saturating_sub(samples(seconds)).min(values.len().saturating_sub(len));
+    highest(values[first..].iter().take(len).copied())
+}
+
+/// A joint's path at [`RATE`], for a figure of a human's size.
+fn resampled(motion: &Motion, shot: &Range<usize>, joint: usize) -> Vec<Vec3> {
+    let frames_per_sample = motion.fps / f64::from(RATE);
+    let last = ((shot.len() - 1) as f64 / frames_per_sample + 1e-3) as usize;
+    let position = |sample: usize| {
+        let frame = sample as f64 * frames_per_sample;
+        let earlier = (shot.start + frame as usize).min(shot.end - 1);
+        let later = (earlier + 1).min(shot.end - 1);
+        let from = motion.frame(earlier)[joint];
+        (from + (motion.frame(later)[joint] - from) * frame.fract() as f32) / motion.size
+    };
+    (0..=last).map(position).collect()
+}
+
+fn combined(first: &[Vec3], second: &[Vec3], combine: impl Fn(Vec3, Vec3) -> Vec3) -> Vec<Vec3> {
+    first.iter().zip(second).map(|(&first, &second)| combine(first, second)).collect()
+}
+
+/// A running mean over about `seconds`, taken twice. The first and last values hold beyond the ends.
+fn smoothed(mut values: Vec<Vec3>, seconds: f32) -> Vec<Vec3> {
+    let half = samples(seconds / 2.0);
+    let last = values.len() - 1;
+    let share = 1.0 / (2 * half + 1) as f64;
+    for _ in 0..2 {
+        // A running sum in f32 would drift over a long shot.
+        let padded = |index: usize| values[index.saturating_sub(half).min(last)].as_dvec3();
+        let mut sum: glam::DVec3 = (0..2 * half).map(padded).sum();
+        let mut means = Vec::with_capacity(values.len());
+        for sample in 0..=last {
+            sum += padded(sample + 2 * half);
+            means.push((sum * share).as_vec3());
+            sum -= padded(sample);
+        }
+        values = means;
+    }
+    values
+}
+
+fn velocities(path: &[Vec3]) -> Vec<Vec3> {
+    let velocity = |sample: usize| {
+        let before = sample.saturating_sub(1);
+        let after = (sample + 1).min(path.len() - 1);
+        (path[after] - path[before]) * (RATE / (after - before) as f32)
+    };
+    (0..path.len()).map(velocity).collect()
+}
