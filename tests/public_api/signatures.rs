@@ -301,3 +301,22 @@ const _: fn(Agent, u64) -> Agent = Agent::seed;
 const _: fn(&Summary) -> &[Doubt] = |summary| &summary.doubts;
 const _: fn(Doubt) -> (String, u64, Vec<String>, String, String) =
     |doubt| (doubt.kind, doubt.files, doubt.examples, doubt.flag, doubt.message);
+
+const _: fn(&mut Crowd, Id, &str, bool) -> Result<()> = Crowd::set_module_enabled;
+const _: fn(&mut Crowd, &[Id], &str, &[bool]) -> Result<()> = Crowd::set_modules_enabled;
+const _: fn(&Crowd, Id, &str) -> Result<bool> = Crowd::module_enabled;
+const _: fn(Frame<'static>) -> [&'static [f32]; 3] =
+    |it| [it.preparations(), it.trends(), it.responses()];
+const _: for<'a> fn(&FeedView<'a>) -> [FeedSlice<'a, f32>; 3] =
+    |it| [it.preparations(), it.trends(), it.responses()];
+const _: [Channel; 3] = [Channel::Preparation, Channel::Trend, Channel::Response];
+const _: fn(Schema) -> Vec<String> = |it| it.modules;
+const _: fn(Metrics) -> Option<f64> = |it| it.main_actions;
+const _: fn(Config) -> Vec<NotifySettings> = |it| it.notify;
+const _: fn(NotifySettings) -> (String, f64, String, f64, [f64; 3]) =
+    |it| (it.clip, it.time, it.signal, it.magnitude, it.direction);
+const _: fn(ResponseSettings) -> f64 = |it| it.push;
+const _: fn(PhaseSettings) -> (bool, f64, f64) =
+    |it| (it.detect_strokes, it.gesture_distance, it.gesture_time);
+const _: fn(SignalSettings) -> (bool, f64) =
+    |it| (it.land_every_jump, it.direction_change_settle_time);
