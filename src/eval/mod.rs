@@ -14,6 +14,7 @@
 //! # Ok::<(), afterswing::Error>(())
 //! ```
 
+mod actions;
 mod analysis;
 pub(crate) mod clean;
 #[cfg(feature = "cli")]

@@ -101,6 +101,8 @@ metrics! {
     landings: "", 0;
     /// How often a region enters the Action stage.
     actions: "", 0;
+    /// Punches, kicks, throws, bows, waves and the like, each counted once.
+    main_actions: "", 0;
     /// The regions' mean action energy, 0 to 1.
     energy_mean: "", 4;
     /// The highest action energy of any region.
@@ -172,7 +174,8 @@ pub enum Status {
     Error,
 }
 
-/// A row of `clips.csv`. Its fields serialise in the order of the columns.
+/// A row of `clips.csv`. Its fields serialise in the order of the columns, but that the
+/// metrics which the first version did not have come last there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ClipRow {
@@ -243,12 +246,14 @@ pub struct ClipEvent {
     pub time: f64,
     /// The frame of the file that is nearest to the event.
     pub frame: usize,
-    /// What happened: a signal's name, `Stage.<Name>`, or a fault such as `Cut` or `Frozen`.
+    /// What happened: a signal's name, `Stage.<Name>`, or a fault such as `Cut` or `Frozen`. A main
+    /// action has `MainAction.Start`, `MainAction` at its peak, and `MainAction.End`.
     pub kind: String,
     /// The name of the event's region, or of the joint that shows a fault best. It is empty for a
     /// signal of the whole body.
     pub region: String,
-    /// The event's size: 0 to 1, or for a fault the metres, degrees or seconds that the manual gives.
+    /// The event's size: 0 to 1, a main action's top speed in m/s, or for a fault the metres,
+    /// degrees or seconds that the manual gives.
     pub magnitude: f64,
     /// The last frame of the file that a fault lasts to. No other event has one.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -11,6 +11,7 @@ mod faults;
 mod folders;
 mod joint_orders;
 mod layouts;
+mod main_actions;
 mod metrics;
 mod names;
 mod person;

@@ -15,6 +15,22 @@ pub(super) const FILES: [&str; 6] =
     [CLIPS, "events.csv", ROWS, "keep.txt", "drop.txt", "skipped.txt"];
 /// The reason of a skipped file whose result has none, as the oldest have not.
 const NO_ANIMATION: &str = "it holds no animation";
+/// The metrics that the first version did not have.
+const NEWER_METRICS: [&str; 13] = [
+    "main_actions",
+    "flips",
+    "frozen_limb",
+    "interpolated",
+    "impossible_pose",
+    "slide",
+    "minor_pops",
+    "cadence",
+    "pfc_edge",
+    "peak_jerk_flowmdm",
+    "penetrate_physdiff",
+    "float_physdiff",
+    "skate_physdiff",
+];
 const EVENT_COLUMNS: [&str; 8] =
     ["file", "clip", "time", "frame", "kind", "region", "magnitude", "last_frame"];
 
@@ -79,10 +95,16 @@ pub(super) struct Tables {
 }
 
 fn fields(clip: &ClipResult) -> serde_json::Map<String, Value> {
-    match serde_json::to_value(&clip.row) {
-        Ok(Value::Object(fields)) => fields,
-        _ => unreachable!("a row is a struct of text and numbers"),
+    let Ok(Value::Object(mut fields)) = serde_json::to_value(&clip.row) else {
+        unreachable!("a row is a struct of text and numbers")
+    };
+    // A newer metric goes last, so that programs which count columns keep working.
+    for (name, value) in
+        NEWER_METRICS.map(|name| fields.shift_remove_entry(name)).into_iter().flatten()
+    {
+        fields.insert(name, value);
     }
+    fields
 }
 
 impl Tables {

@@ -122,6 +122,8 @@ struct Context<'a> {
     collided: HashSet<&'a str>,
     springs: HashSet<&'a str>,
     custom_signals: HashSet<&'a str>,
+    /// Those of them that notifies raise.
+    notified: HashSet<&'a str>,
 }
 
 impl<'a> Context<'a> {
@@ -134,6 +136,7 @@ impl<'a> Context<'a> {
             collided: config.spring.iter().flat_map(|it| &it.colliders).map(|it| &**it).collect(),
             springs: config.spring.iter().map(|spring| spring.label()).collect(),
             custom_signals: config.signals.custom_signal_names.iter().map(|it| &**it).collect(),
+            notified: config.notify.iter().map(|notify| notify.signal.as_str()).collect(),
         }
     }
 
@@ -204,7 +207,9 @@ impl<'a> Context<'a> {
             "eval" => {
                 needs(matches!(usage, Usage::Eval | Usage::ViewClips), "it is for judging clips")
             }
-            "root_motion" | "spring" | "collider" | "authored_timing" if usage == Usage::Eval => {
+            "root_motion" | "spring" | "collider" | "authored_timing" | "notify"
+                if usage == Usage::Eval =>
+            {
                 Err("its metrics come from clips as they are, with chains and regions only")
             }
             "authored_timing" => {
