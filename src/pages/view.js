@@ -5,6 +5,8 @@
 
 const TOGGLES = { f: "follow", m: "mesh", b: "bones", g: "ghost", t: "trails", c: "colliders", e: "signals" };
 
+// Stairs and slopes would hide a crowd that is seen from low down.
+if (DATA.ground) Stage.PITCH = 0.5;
 const stage = new Stage(byId("stage"), 1, draw);
 const solids = Solids.create(draw);
 const timeline = new Timeline(seek);

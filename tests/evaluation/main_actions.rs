@@ -166,11 +166,12 @@ fn standing_walking_and_running_are_none() {
 }
 
 #[test]
-fn they_need_regions_but_no_stages_and_are_the_last_column() {
+fn they_need_regions_but_no_stages_and_follow_the_first_version_s_columns() {
     only(events(one_punch, "signals.enable_region_motion_phase_signal = false"), "right");
     assert_eq!(evaluate(&figure(one_punch), "region = []").row.metrics.main_actions, None);
     let desk = Desk::new();
     desk.exits(0, "eval walk.bvh --out out");
-    assert!(desk.text("out/clips.csv").contains(",up_uncertain,main_actions\n"));
+    let released = include_str!("../../fixtures/v1/evaluation/clips.csv").lines().next().unwrap();
+    assert!(desk.text("out/clips.csv").starts_with(&format!("{released},")));
     assert_eq!(column(&desk, "out/clips.csv", "main_actions"), ["0"]);
 }

@@ -112,7 +112,7 @@ impl Caller<'_> {
             }
             // The engine ignores a given velocity in the air if the character left the ground while
             // it was braking from a landing. The documents make no such exception, nor does the model.
-            _ if walker.braking && std::env::var("BRAKE").is_err() => Ok(()),
+            _ if walker.braking => Ok(()),
             _ => {
                 let rise = if random.chance(0.4) { random.within(-1.0, 4.0) } else { 0.0 };
                 let velocity = random.vector(2.5).as_dvec3().with_y(rise);

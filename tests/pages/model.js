@@ -5,7 +5,7 @@ import zlib from "node:zlib";
 export const CUBES = {
   skinned: { centre: [0.3, 1.8, 0], elbowWeight: 1, colour: "red" },
   blended: { centre: [0, 1.5, 0.4], elbowWeight: 0.5, colour: "green" },
-  held: { centre: [0, 2.2, -0.3], elbowWeight: 1, colour: "blue" },
+  held: { centre: [0, 2.2, -0.9], elbowWeight: 1, colour: "blue" },
 };
 
 /** Where a cube's centre is when the elbow has turned by `angle`. */
@@ -66,7 +66,7 @@ export function modelText() {
       skins: [{ joints: [0, 1], inverseBindMatrices: accessor(Float32Array.from([...shifted(-1, 0), ...shifted(-1, -1)]), "MAT4", 16) }],
       meshes: [
         { primitives: [CUBES.skinned, CUBES.blended].map((it, material) => ({ attributes: skinned(it), indices, material })) },
-        { primitives: [{ attributes: cube([0, 0, -0.3]), indices, material: 2 }] },
+        { primitives: [{ attributes: cube([0, 0, -0.9]), indices, material: 2 }] },
       ],
       materials: [{ baseColorFactor: [1, 0, 0, 1] }, { baseColorTexture: { index: 0 } }, { baseColorFactor: [0, 0, 1, 1] }].map(
         (pbrMetallicRoughness) => ({ pbrMetallicRoughness }),

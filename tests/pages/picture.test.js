@@ -159,16 +159,16 @@ test("the ground is drawn under the feet, with their prints", async () => {
   afterswing("run", "--trajectories", "path.csv", "--ground", "hill.asc", "--out", "climb");
   afterswing("view", "climb", "--ground", "hill.asc", "--at", "2");
   await visit("climb.html", async (page) => {
-    const [ground, sky, print] = await page.evaluate(() => {
+    const [ground, print] = await page.evaluate(() => {
       const colourAt = (point) => [...stage.pen.getImageData(...stage.project(point).slice(0, 2), 1, 1).data];
       const step = film.signals[0].findLast((it) => film.footOf(it) >= 0 && it.frame < 100);
       const sole = [0, 1].map((below) => film.joint(step.frame, 0, film.footOf(step) + below));
       seek(step.frame + 60);
       const [x, y, z] = film.root(step.frame + 60, 0);
       const middle = sole[0].map((it, axis) => (axis === 1 ? Math.min(it, sole[1][1]) : (it + sole[1][axis]) / 2));
-      return [[x, y, z + 0.7], [x - 1, y + 1.8, z + 1], middle].map(colourAt);
+      return [[x, y, z - 0.7], middle].map(colourAt);
     });
-    assert.deepEqual([ground[3], sky[3]], [255, 0]);
+    assert.equal(ground[3], 255);
     assert.ok(print[2] > print[0] + 15 && Math.abs(ground[2] - ground[0]) < 15, `${print} ${ground}`);
   });
 });

@@ -320,3 +320,8 @@ const _: fn(PhaseSettings) -> (bool, f64, f64) =
     |it| (it.detect_strokes, it.gesture_distance, it.gesture_time);
 const _: fn(SignalSettings) -> (bool, f64) =
     |it| (it.land_every_jump, it.direction_change_settle_time);
+
+const _: fn(&ClipEvent) -> Option<usize> = |event| event.last_frame;
+const _: fn(ClipRow) -> (String, String, Option<bool>, Option<bool>) =
+    |row| (row.duplicate_of, row.unchecked, row.in_place, row.rate_uncertain);
+const _: fn(&Summary) -> u64 = |summary| summary.duplicates;

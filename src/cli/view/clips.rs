@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
+use serde_json::json;
+
 use super::playing::Players;
+use super::remarks::Remarks;
 use super::{span, within_seconds};
 use crate::bake::authored_root;
 use crate::cli::args::ViewArgs;
@@ -11,7 +14,7 @@ use crate::cli::console::count;
 use crate::error::require;
 use crate::eval::{EvalOptions, Evaluator};
 use crate::formats::Surface;
-use crate::pages::viewer::{Film, Parts, ROOM, Remarks, Skin, Span, Viewing};
+use crate::pages::viewer::{Film, Parts, ROOM, Skin, Span, Viewing};
 use crate::settings::{Config, Draft, Usage};
 use crate::{Asset, Crowd, Error, Play, Result, Rig, Spawn, feed};
 
@@ -136,7 +139,7 @@ impl Studio<'_> {
         if let (Some(evaluator), Some(index)) = (&self.evaluator, index) {
             let mut alone = self.asset.clone();
             alone.clips = vec![self.asset.clips[index].clone()];
-            film.remarks = evaluator.evaluate(&alone).first().and_then(Remarks::of);
+            film.remarks = json!(evaluator.evaluate(&alone).first().and_then(Remarks::of));
         }
         Ok(())
     }

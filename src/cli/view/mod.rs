@@ -4,6 +4,7 @@ mod clips;
 mod crowd;
 mod playing;
 mod recording;
+mod remarks;
 
 use std::path::{Path, PathBuf};
 

@@ -26,7 +26,7 @@ const BINS_PER_DECADE: f64 = 8.0;
 /// The bin of exact zeros.
 const ZERO: i32 = -1000;
 /// The metrics that the table has columns for.
-const TABLE_METRICS: usize = 21;
+const TABLE_METRICS: usize = 22;
 
 /// Orders rows from the worst to the best, and then as in the tables.
 type Rank = (Reverse<u64>, usize);

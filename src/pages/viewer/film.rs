@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Parts, Remarks};
+use super::Parts;
 use crate::math::{self, DTransform, narrow_vector, widen_rotation, widen_vector};
 use crate::pages::{Packed, encoded};
 use crate::rig::survey::bones;
@@ -59,7 +59,8 @@ pub(crate) struct Film {
     stride: usize,
     start: f64,
     pub notes: Vec<String>,
-    pub remarks: Option<Remarks>,
+    /// What an evaluation says about its clip, or null.
+    pub remarks: Value,
     frames: usize,
     characters: Vec<Character>,
     /// The index of the character that is followed at first.
@@ -108,7 +109,7 @@ impl Film {
             stride,
             start: start + first as f64 / rate,
             notes,
-            remarks: None,
+            remarks: Value::Null,
             frames: 0,
             characters: Vec::new(),
             opening: None,

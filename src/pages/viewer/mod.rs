@@ -2,7 +2,6 @@
 
 mod film;
 mod parts;
-mod remarks;
 
 use std::path::Path;
 
@@ -15,7 +14,6 @@ use crate::math::narrow_vector;
 use crate::{Result, files};
 pub(crate) use film::{Film, MAX_CHARACTERS, Span, is_occupied};
 pub(crate) use parts::Parts;
-pub(crate) use remarks::Remarks;
 
 /// The bytes that a page has for all films and the skin, before they are written as text.
 pub(crate) const ROOM: usize = 24_000_000;

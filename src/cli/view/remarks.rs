@@ -18,7 +18,7 @@ struct Stretch {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Remarks {
+pub(super) struct Remarks {
     verdict: Verdict,
     reasons: String,
     faults: Vec<Stretch>,
