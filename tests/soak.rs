@@ -183,8 +183,18 @@ fn a_crowd_on_threads_with_streaming_stores_runs_on_in_flat_memory() {
 #[test]
 fn settings_at_their_extremes_give_finite_output() {
     const STEPS_EACH: u64 = 200;
-    let (ranges, usual, random) =
-        (documented_ranges(), Value::try_from(&WALKER.1).unwrap(), &mut Random(2));
+    let ranges = documented_ranges();
+    let random = &mut Random(2);
+    let mut usual = Value::try_from(&WALKER.1).unwrap();
+    // The walker's config is that of the first release, which had no notifies.
+    let notify = toml::toml! {
+        clip = "walk"
+        signal = "Game.Hit"
+        time = 0.2
+        magnitude = 1.0
+        direction = [0.0, 0.0, 1.0]
+    };
+    usual["notify"] = vec![notify].into();
     let build = |settings: &Value| {
         Crowd::new(&WALKER.0, &settings.clone().try_into::<Config>().ok()?, 5).ok()
     };

@@ -53,7 +53,7 @@ fn files_of_one_skeleton_that_were_read_differently_are_named_however_the_run_we
 fn units_differ_only_by_more_than_one_percent_and_each_uncertain_reading_is_counted() {
     let desk = walks(&["data/a.bvh", "data/b.bvh", "data/c.bvh"]);
     desk.exits(0, "eval data --out out");
-    assert!(desk.text("out/clips.csv").lines().next().unwrap().ends_with(",size,up_uncertain"));
+    assert!(desk.text("out/clips.csv").lines().next().unwrap().contains(",size,up_uncertain,"));
     let path = format!("out/{JOURNAL}");
     let journal = desk.text(&path);
     for (read, changed, expected) in [
