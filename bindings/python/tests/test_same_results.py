@@ -135,8 +135,9 @@ def test_positions_in_memory_and_on_disk(command):
         first
         == aw.evaluate_positions(walk, 30)
         == {**rows[0], "file": ""}
-        == {**rows[1], "file": "", "clip": "0"}
+        == {**rows[1], "file": "", "clip": "0", "duplicate_of": ""}
     )
+    assert rows[1]["duplicate_of"] == "0.npy"
     assert (still["reasons"], broken["status"]) == ("frozen", "error")
     assert (
         aw.evaluate_positions(batch[1, ::2, :, :3], 30, events=True)["events"][0]["kind"]
