@@ -31,6 +31,14 @@ fn another_order_of_22_joints_is_not_taken_for_smpl_s() {
     assert!(row.message.contains("not in SMPL's order"), "{}", row.message);
     assert_eq!([row.metrics.foot_skate, row.metrics.bone_length_drift], [None; 2]);
 
+    let mut random = random::Random(0);
+    let ordered = reordered(&sliding(), &DEPTH_FIRST);
+    let noisy = Vec::from_iter(ordered.iter().map(|it| it + random.within(-0.01, 0.01)));
+    assert!(evaluate(&noisy, "").row.message.contains("not in SMPL's order"));
+    let noise = Vec::from_iter(ordered.iter().map(|_| random.within(0.0, 1.0)));
+    let row = evaluate(&noise, "").row;
+    assert!(row.message.contains("keep no distances") && row.metrics.skate_ratio_gmd.is_some());
+
     let stretched = figure(|time, joint| DVec3::Y * time * f64::from(joint == 20));
     assert!(evaluate(&stretched, "").row.metrics.bone_length_drift > Some(1.0));
 }

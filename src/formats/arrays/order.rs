@@ -40,6 +40,9 @@ const SYMMETRY: f64 = 0.05;
 const LEG_RATIO: f64 = 1.5;
 /// Two points are on one bone if their distance varies by less than this share.
 const RIGID: f64 = 0.05;
+/// A generator's bones vary by up to a quarter of their length, and noise and angles by three
+/// quarters.
+const LOOSE: f64 = 0.4;
 /// A direction's length is within this of 1, also in float16.
 const UNIT_LENGTH: f64 = 0.002;
 /// A point's partner on a bone is sought this many columns to each side.
@@ -280,6 +283,20 @@ pub(super) fn keeps_distances(poses: &[&[DVec3]]) -> bool {
     let is_axis =
         |joint: usize| poses.iter().all(|pose| (pose[joint].length() - 1.0).abs() < UNIT_LENGTH);
     4 * (0..joints).filter(|&joint| !is_axis(joint)).filter(has_bone).count() > 3 * joints
+}
+
+/// Whether the usual point stays near its nearest one, as even a poor generator's joints do.
+pub(super) fn holds_together(poses: &[&[DVec3]]) -> bool {
+    let joints = poses.first().map_or(0, |pose| pose.len());
+    let stretch = |joint: usize| {
+        let lengths =
+            |other: usize| poses.iter().map(move |pose| pose[joint].distance(pose[other]));
+        let others = (0..joints).map(|other| (lengths(other).sum::<f64>(), other));
+        let (_, nearest) = others.filter(|it| it.0 > 0.0).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (low, high) = lengths(nearest).minmax().into_option()?;
+        Some((high - low) / high)
+    };
+    median((0..joints).filter_map(stretch).collect()) < LOOSE
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::cutting::{Form, Source};
 use super::features::Features;
-use super::order::{Basis, JointOrder, KNOWN_COUNTS, keeps_distances, some_poses};
+use super::order::{Basis, JointOrder, KNOWN_COUNTS, holds_together, keeps_distances, some_poses};
 use super::{ArrayReader, Attempt, GAPS_FILLED, Take, body, missing_frames};
 use crate::error::require;
 use crate::formats::judge::{Doubts, Figure, Sample};
@@ -112,13 +112,15 @@ fn find_order(
         (known, None)
     } else if are_features {
         (known, Some("its bones are not a human's, so the features may be normalised".to_owned()))
-    } else if keeps_distances(&poses) {
+    } else if holds_together(&poses) {
         let owner = if known.basis == Basis::Kit { "KIT-ML" } else { "SMPL" };
         boneless(format!("its {joints} joints are not in {owner}'s order"))
     } else {
         let warning = "its points keep no distances, so it may hold rotations and not positions; \
             SMPL's rotations are read from an array named poses in a .npz file";
-        (JointOrder::boneless(joints), Some(warning.to_owned()))
+        // No other order shows either, and in SMPL's such a clip is dropped for its bones.
+        let order = if joints == 22 || joints == 24 { known } else { JointOrder::boneless(joints) };
+        (order, Some(warning.to_owned()))
     }
 }
 
