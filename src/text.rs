@@ -1,20 +1,23 @@
 //! Turning a user's bytes into text, in the same way for every reader.
 
 use std::borrow::Cow;
+#[cfg(feature = "import")]
 use std::io::{self, BufRead, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+#[cfg(feature = "import")]
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// Reads `source` as UTF-8 text. A byte-order mark names its encoding, and malformed bytes become
 /// U+FFFD.
+#[cfg(feature = "import")]
 pub(crate) fn decode(mut source: impl BufRead) -> io::Result<impl Read> {
     let unmarked = unmarked_encoding(source.fill_buf()?);
     let mut builder = DecodeReaderBytesBuilder::new();
     Ok(builder.encoding(Some(unmarked)).bom_override(true).strip_bom(true).build(source))
 }
 
-/// All of `bytes`, as [`decode`] reads them.
+/// All of `bytes` as text, by the same rules.
 pub(crate) fn decode_all(bytes: &[u8]) -> Cow<'_, str> {
     unmarked_encoding(bytes).decode(bytes).0
 }
