@@ -68,9 +68,9 @@ mod trajectories;
 pub use bake::{BakeOptions, Baked, bake};
 pub use crowd::{
     ActionMark, Advance, Agent, Crowd, Detail, Event, Finish, Flags, Frame, Ground, HeightField,
-    MeshGround, MontagePosition, Move, Movement, MovementState, Overlay, Owner, Phase, Plane, Play,
-    Presentation, PresentationRequest, Property, Proxy, Schema, Simd, Source, SourceId, Spawn,
-    TagLookup, TagSource, Teleport, Warp,
+    MeshGround, MontagePosition, Move, Movement, MovementState, NameList, Overlay, Owner, Phase,
+    Plane, Play, Presentation, PresentationRequest, Property, Proxy, Schema, Simd, Source,
+    SourceId, Spawn, TagLookup, TagSource, Teleport, Warp,
 };
 pub use error::{Error, Result};
 pub use feed::{FeedFrame, FeedReader, FeedSlice, FeedView, WriterState};

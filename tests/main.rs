@@ -7,6 +7,7 @@ mod action_boundaries;
 mod actor_signals;
 mod bake;
 mod baked_clips;
+mod bulk_calls;
 mod bvh;
 mod character_state;
 mod clips;

@@ -296,6 +296,15 @@ impl Crowd {
         ids.iter().zip(values).try_for_each(|(&id, value)| apply(self, id, check(value)?))
     }
 
+    /// Checks every id, and only then applies the change to each.
+    pub(super) fn update_each(
+        &mut self,
+        ids: &[CharacterId],
+        mut apply: impl FnMut(&mut Self, CharacterId) -> Result<()>,
+    ) -> Result<()> {
+        self.update(ids, ids.iter(), Ok, |crowd, id, _| apply(crowd, id))
+    }
+
     pub(super) fn check_all<Given, Checked>(
         &self,
         ids: &[CharacterId],

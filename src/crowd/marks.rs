@@ -27,6 +27,17 @@ pub enum ActionMark {
 }
 
 impl ActionMark {
+    /// Every mark. Its place here is its number in the bindings.
+    pub const ALL: &[Self] = &[
+        Self::Start,
+        Self::End,
+        Self::MontageStart,
+        Self::MontageSection,
+        Self::MontageEnd,
+        Self::Rebase,
+        Self::Reset,
+    ];
+
     pub(crate) fn boundary(self, phase: &PhaseSettings) -> Boundary {
         let montages = phase.use_montage_action_boundaries;
         match self {

@@ -53,8 +53,8 @@ mod snapshot;
 
 pub use agent::Agent;
 pub use calls::{
-    MontagePosition, Movement, Overlay, Owner, Phase, Presentation, PresentationRequest, Property,
-    Proxy, Warp,
+    MontagePosition, Movement, NameList, Overlay, Owner, Phase, Presentation, PresentationRequest,
+    Property, Proxy, Warp,
 };
 pub use clock::Advance;
 pub use cursor::Play;

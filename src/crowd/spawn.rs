@@ -50,7 +50,8 @@ pub enum Detail {
 }
 
 impl Detail {
-    pub(crate) const ALL: [Self; 3] = [Self::Full, Self::PoseOnly, Self::Asleep];
+    /// Every level, from the most work to the least. Its place here is its number in the bindings.
+    pub const ALL: [Self; 3] = [Self::Full, Self::PoseOnly, Self::Asleep];
 
     pub(crate) fn save(self) -> stored::Detail {
         match self {

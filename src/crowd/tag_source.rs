@@ -71,6 +71,9 @@ pub trait TagLookup: Send + Sync {
 #[derive(Default)]
 pub(crate) struct Bindings {
     pub lookup: Option<Arc<dyn TagLookup>>,
+    /// By row, the sources that characters were bound to without a lookup. One stays after its
+    /// character is unbound, since a snapshot from before then may be restored.
+    pub given: HashMap<usize, (CharacterId, Weak<Mutex<Shared>>)>,
     pub bound: HashMap<CharacterId, (Weak<Mutex<Shared>>, Arc<Listener>)>,
     pub changed: Arc<Mutex<Vec<CharacterId>>>,
     /// Each bound character's next lookup, soonest first.
@@ -78,6 +81,15 @@ pub(crate) struct Bindings {
 }
 
 impl Bindings {
+    pub fn source_of(&self, id: CharacterId) -> Option<TagSource> {
+        match self.given.get(&id.row()) {
+            Some((owner, source)) if *owner == id => source.upgrade().map(TagSource),
+            _ => {
+                self.lookup.as_ref().and_then(|it| it.on_character(id).or_else(|| it.on_player(id)))
+            }
+        }
+    }
+
     pub fn listener(&self, id: CharacterId) -> Arc<Listener> {
         Arc::new(Listener(id, self.changed.clone()))
     }

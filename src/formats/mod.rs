@@ -148,8 +148,26 @@ impl Asset {
         options: &ImportOptions,
         arrays: &ArrayOptions,
     ) -> Result<Self> {
-        let fitting = retarget::Fitting::default();
-        Self::gather(paths, skeleton, options, arrays, &fitting, |_, _, _| ()).map(|(all, _)| all)
+        let settings = RetargetSettings::default();
+        Ok(Self::load_all_retargeted(paths, skeleton, options, arrays, &settings)?.0)
+    }
+
+    /// Reads as [`Asset::load_all_with`] does, and retargets as `settings` say. There is a map for
+    /// each of `paths`, but for a first one that gives the skeleton.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Asset::load_all_with`] and [`Asset::append_with`].
+    pub fn load_all_retargeted(
+        paths: &[impl AsRef<Path>],
+        skeleton: Option<&Path>,
+        options: &ImportOptions,
+        arrays: &ArrayOptions,
+        settings: &RetargetSettings,
+    ) -> Result<(Self, Vec<JointMap>)> {
+        let fitting = retarget::Fitting { settings: settings.clone(), needs_one_body: false };
+        let (all, maps) = Self::gather(paths, skeleton, options, arrays, &fitting, |_, _, _| ())?;
+        Ok((all, maps.into_iter().map(|(_, map)| map).collect()))
     }
 
     /// `visit` sees each file as it was read, with whether its clips count. There is a map for each

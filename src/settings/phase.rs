@@ -23,14 +23,7 @@ choices! {
 
 impl Stage {
     /// All six stages, in order.
-    pub const ALL: [Self; 6] = [
-        Self::StartingPose,
-        Self::Anticipation,
-        Self::Action,
-        Self::Overshoot,
-        Self::Recoil,
-        Self::Settle,
-    ];
+    pub const ALL: [Self; 6] = Self::VARIANTS;
 
     /// Reads a value of an authored curve: the whole part is the stage, and the rest its progress.
     pub fn decode(value: f64) -> Option<(Self, f64)> {

@@ -113,6 +113,10 @@ macro_rules! choices {
         }
 
         impl $enum {
+            /// Every choice, in the order of its declaration.
+            #[allow(dead_code)]
+            pub(crate) const VARIANTS: [Self; [$($word),*].len()] = [$(Self::$variant),*];
+
             /// The word that stands for this choice in a config.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $word,)* }

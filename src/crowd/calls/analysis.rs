@@ -1,14 +1,15 @@
 //! What the caller tells the analysis, and what it can ask in return.
 
+use super::handles::{NameList, check_pairs};
 use crate::crowd::engine::Crowd;
 use crate::crowd::marks::ActionMark;
 use crate::crowd::spawn::Detail;
 use crate::crowd::stages::phases::action_axis;
 use crate::crowd::stages::signals::Sent;
-use crate::error::{find_name, require};
+use crate::error::require;
 use crate::math::{narrow_vector, widen_vector};
 use crate::settings::Stage;
-use crate::{CharacterId, Error, Result};
+use crate::{CharacterId, Result};
 
 /// Where a region is in its cycle, after the latest step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,17 +52,34 @@ impl Crowd {
         magnitude: f32,
         direction: [f32; 3],
     ) -> Result<()> {
-        require!(
-            direction.iter().all(|part| part.is_finite()),
-            "a direction of {direction:?} is not finite"
-        );
-        let direction = narrow_vector(widen_vector(direction).normalize_or_zero());
-        let is_heard = self.detail(id)? == Detail::Full;
-        let sent = self.sent(id, name, magnitude)?;
-        if is_heard && sent.onset.is_none_or(|(louder, _)| magnitude >= louder) {
-            sent.onset = Some((magnitude, direction));
-        }
-        Ok(())
+        self.send_signals(&[id], self.find(NameList::Signals, name)?, &[magnitude], &[direction])
+    }
+
+    /// [`Crowd::send_signal`] for many, with the signal's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn send_signals(
+        &mut self,
+        ids: &[CharacterId],
+        signal: usize,
+        magnitudes: &[f32],
+        directions: &[[f32; 3]],
+    ) -> Result<()> {
+        self.check_handle(NameList::Signals, signal)?;
+        check_pairs(magnitudes.len(), directions.len(), "directions")?;
+        let check = |(&magnitude, &direction): (&f32, &[f32; 3])| {
+            require!(
+                direction.iter().all(|part| part.is_finite()),
+                "a direction of {direction:?} is not finite"
+            );
+            Ok((checked_magnitude(magnitude)?, direction))
+        };
+        let onsets = magnitudes.iter().zip(directions);
+        self.update(ids, onsets, check, |crowd, id, (magnitude, direction)| {
+            crowd.raise_onset(id, signal, magnitude, direction)
+        })
     }
 
     /// Holds one of `signals.custom_signal_names` at `magnitude`, until it is held at 0.
@@ -70,12 +88,28 @@ impl Crowd {
     ///
     /// As for [`Crowd::send_signal`].
     pub fn hold_signal(&mut self, id: CharacterId, name: &str, magnitude: f32) -> Result<()> {
-        let was = std::mem::replace(&mut self.sent(id, name, magnitude)?.level, magnitude);
-        if was == 0.0 && magnitude > 0.0 {
-            self.send_signal(id, name, magnitude, [0.0; 3])
-        } else {
+        self.hold_signals(&[id], self.find(NameList::Signals, name)?, &[magnitude])
+    }
+
+    /// [`Crowd::hold_signal`] for many, with the signal's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn hold_signals(
+        &mut self,
+        ids: &[CharacterId],
+        signal: usize,
+        magnitudes: &[f32],
+    ) -> Result<()> {
+        self.check_handle(NameList::Signals, signal)?;
+        self.update(ids, magnitudes.iter().copied(), checked_magnitude, |crowd, id, magnitude| {
+            let was = std::mem::replace(&mut crowd.sent(id, signal)?.level, magnitude);
+            if was == 0.0 && magnitude > 0.0 {
+                crowd.raise_onset(id, signal, magnitude, [0.0; 3])?;
+            }
             Ok(())
-        }
+        })
     }
 
     /// Says how many metres a character is above the ground: 0 on it, infinity for far above.
@@ -118,9 +152,20 @@ impl Crowd {
     ///
     /// If the id is stale.
     pub fn report_collision(&mut self, id: CharacterId) -> Result<()> {
-        let (block, lane, _) = self.touch(id)?;
-        block.characters.pending_mut(lane).collided = true;
-        Ok(())
+        self.report_collisions(&[id])
+    }
+
+    /// [`Crowd::report_collision`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn report_collisions(&mut self, ids: &[CharacterId]) -> Result<()> {
+        self.update_each(ids, |crowd, id| {
+            let (block, lane, _) = crowd.touch(id)?;
+            block.characters.pending_mut(lane).collided = true;
+            Ok(())
+        })
     }
 
     /// Marks a boundary for the next step's stage analysis.
@@ -129,9 +174,20 @@ impl Crowd {
     ///
     /// If the id is stale.
     pub fn mark_action(&mut self, id: CharacterId, mark: ActionMark) -> Result<()> {
-        let mover = self.mover(id)?;
-        mover.characters.mark(mover.lane, mark, &mover.plan.config.phase);
-        Ok(())
+        self.mark_actions(&[id], mark)
+    }
+
+    /// [`Crowd::mark_action`] for many, who all get the same.
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn mark_actions(&mut self, ids: &[CharacterId], mark: ActionMark) -> Result<()> {
+        self.update_each(ids, |crowd, id| {
+            let mover = crowd.mover(id)?;
+            mover.characters.mark(mover.lane, mark, &mover.plan.config.phase);
+            Ok(())
+        })
     }
 
     /// Times a region from the caller's own curve, whose `value` is the stage's number plus its
@@ -148,20 +204,44 @@ impl Crowd {
         value: Option<f64>,
         strength: f32,
     ) -> Result<()> {
-        let index = self.config.find_region(region)?;
-        let regions = self.config.region.len();
+        self.set_authored_stages(
+            &[id],
+            self.find(NameList::Regions, region)?,
+            &[value],
+            &[strength],
+        )
+    }
+
+    /// [`Crowd::set_authored_stage`] for many, with the region's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn set_authored_stages(
+        &mut self,
+        ids: &[CharacterId],
+        region: usize,
+        values: &[Option<f64>],
+        strengths: &[f32],
+    ) -> Result<()> {
+        self.check_handle(NameList::Regions, region)?;
+        check_pairs(values.len(), strengths.len(), "strengths")?;
         require!(
             self.stages.phases.groups.is_some(),
             "stages need enable_region_motion_phase_signal, or authored timing"
         );
-        require!((0.0..=1.0).contains(&strength), "a strength of {strength} is outside 0 to 1");
-        if let Some(value) = value.filter(|&value| Stage::decode(value).is_none()) {
-            return Err(Error::Argument(format!("a stage of {value} is outside 0 up to 6")));
-        }
-        let (block, lane, _) = self.touch(id)?;
-        let given = block.tables.phases.get_or_insert_with(lane, || vec![None; regions]);
-        given[index] = value.map(|value| (value, strength));
-        Ok(())
+        let check = |(&value, &strength): (&Option<f64>, &f32)| {
+            require!((0.0..=1.0).contains(&strength), "a strength of {strength} is outside 0 to 1");
+            let Some(value) = value else { return Ok(None) };
+            require!(Stage::decode(value).is_some(), "a stage of {value} is outside 0 up to 6");
+            Ok(Some((value, strength)))
+        };
+        let regions = self.config.region.len();
+        self.update(ids, values.iter().zip(strengths), check, |crowd, id, stage| {
+            let (block, lane, _) = crowd.touch(id)?;
+            block.tables.phases.get_or_insert_with(lane, || vec![None; regions])[region] = stage;
+            Ok(())
+        })
     }
 
     /// A region's stage and energies. Below full detail, it is at rest.
@@ -170,7 +250,20 @@ impl Crowd {
     ///
     /// If the id is stale, or there is no such region.
     pub fn phase(&self, id: CharacterId, region: &str) -> Result<Phase> {
-        let region = self.config.find_region(region)?;
+        self.phase_of(id, self.find(NameList::Regions, region)?)
+    }
+
+    /// [`Crowd::phase`] for many, with the region's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for one.
+    pub fn phases(&self, ids: &[CharacterId], region: usize) -> Result<Vec<Phase>> {
+        self.check_handle(NameList::Regions, region)?;
+        ids.iter().map(|&id| self.phase_of(id, region)).collect()
+    }
+
+    fn phase_of(&self, id: CharacterId, region: usize) -> Result<Phase> {
         let mut phase = Phase {
             stage: Stage::StartingPose,
             progress: 0.0,
@@ -209,13 +302,33 @@ impl Crowd {
         Ok(phase)
     }
 
-    fn sent(&mut self, id: CharacterId, name: &str, magnitude: f32) -> Result<&mut Sent> {
-        require!((0.0..=1.0).contains(&magnitude), "a magnitude of {magnitude} is outside 0 to 1");
-        let names = &self.config.signals.custom_signal_names;
-        let index = find_name("custom signal", name, names.iter().map(String::as_str))?;
-        let count = names.len();
-        let (block, lane, _) = self.touch(id)?;
-        Ok(&mut block.tables.signals.sent.get_or_insert_with(lane, || vec![Sent::default(); count])
-            [index])
+    /// Of several onsets before one step, the loudest counts.
+    fn raise_onset(
+        &mut self,
+        id: CharacterId,
+        signal: usize,
+        magnitude: f32,
+        direction: [f32; 3],
+    ) -> Result<()> {
+        let direction = narrow_vector(widen_vector(direction).normalize_or_zero());
+        let is_heard = self.detail(id)? == Detail::Full;
+        let sent = self.sent(id, signal)?;
+        if is_heard && sent.onset.is_none_or(|(louder, _)| magnitude >= louder) {
+            sent.onset = Some((magnitude, direction));
+        }
+        Ok(())
     }
+
+    fn sent(&mut self, id: CharacterId, signal: usize) -> Result<&mut Sent> {
+        let count = self.config.signals.custom_signal_names.len();
+        let (block, lane, _) = self.touch(id)?;
+        let all =
+            block.tables.signals.sent.get_or_insert_with(lane, || vec![Sent::default(); count]);
+        Ok(&mut all[signal])
+    }
+}
+
+fn checked_magnitude(magnitude: f32) -> Result<f32> {
+    require!((0.0..=1.0).contains(&magnitude), "a magnitude of {magnitude} is outside 0 to 1");
+    Ok(magnitude)
 }

@@ -1,9 +1,9 @@
 //! Giving characters items, and asking what they hold.
 
+use super::handles::NameList;
 use crate::crowd::engine::Crowd;
 use crate::crowd::stages::held::{Holder, ItemsPlan};
-use crate::crowd::supplied::SuppliedPose;
-use crate::error::{find_name, require};
+use crate::error::require;
 use crate::settings::{ItemSettings, OverlayMode};
 use crate::{CharacterId, Result, Transform};
 
@@ -40,13 +40,30 @@ impl Crowd {
     ///
     /// As for one, and then none is changed.
     pub fn set_items(&mut self, ids: &[CharacterId], item: Option<&str>) -> Result<()> {
-        let names = self.config.item.iter().map(|item| item.name.as_str());
-        let item = item.map(|name| find_name("item", name, names)).transpose()?;
-        self.update(ids, ids.iter(), Ok, |crowd, id, _| {
-            let (holder, plan) = crowd.holder_mut(id)?;
-            crowd.resolutions += u64::from(holder.set_item(item, plan));
-            Ok(())
-        })
+        let item = item.map(|name| self.find(NameList::Items, name)).transpose()?;
+        self.update_each(ids, |crowd, id| crowd.give_item(id, item))
+    }
+
+    /// [`Crowd::set_item`] for many, with the [handle](Crowd::find) of each one's item.
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn set_items_by_handle(
+        &mut self,
+        ids: &[CharacterId],
+        items: &[Option<usize>],
+    ) -> Result<()> {
+        for &item in items.iter().flatten() {
+            self.check_handle(NameList::Items, item)?;
+        }
+        self.update(ids, items.iter().copied(), Ok, Self::give_item)
+    }
+
+    fn give_item(&mut self, id: CharacterId, item: Option<usize>) -> Result<()> {
+        let (holder, plan) = self.holder_mut(id)?;
+        self.resolutions += u64::from(holder.set_item(item, plan));
+        Ok(())
     }
 
     /// A character's item.
@@ -102,14 +119,25 @@ impl Crowd {
     ///
     /// As for `set_local_pose`, or if the character holds no item in custom mode.
     pub fn set_overlay_pose(&mut self, id: CharacterId, pose: &[Transform]) -> Result<()> {
-        let is_custom = self.item(id)?.is_some_and(|it| it.overlay_mode == OverlayMode::Custom);
-        require!(is_custom, "character {id} holds no item in custom mode");
-        let joints = self.rig.skeleton().len();
-        require!(pose.len() == joints, "{} transforms were given for {joints} joints", pose.len());
-        SuppliedPose::check(pose)?;
+        self.set_overlay_poses(&[id], pose)
+    }
+
+    /// [`Crowd::set_overlay_pose`] for many, with their poses end to end.
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn set_overlay_poses(&mut self, ids: &[CharacterId], poses: &[Transform]) -> Result<()> {
+        for &id in ids {
+            let is_custom = self.item(id)?.is_some_and(|it| it.overlay_mode == OverlayMode::Custom);
+            require!(is_custom, "character {id} holds no item in custom mode");
+        }
+        let poses = self.checked_poses(ids, poses)?;
         let now = self.clock.now;
-        self.holder_mut(id)?.0.supply_pose(pose, now);
-        self.unstamped.push(id);
+        for (&id, pose) in ids.iter().zip(poses) {
+            self.holder_mut(id)?.0.supply_pose(pose, now);
+            self.unstamped.push(id);
+        }
         Ok(())
     }
 

@@ -5,6 +5,7 @@ mod analysis;
 mod chain_stats;
 mod following;
 mod gaits;
+mod handles;
 mod items;
 #[cfg(feature = "cli")]
 mod measuring;
@@ -24,6 +25,7 @@ mod view_pitch;
 mod warp;
 
 pub use analysis::Phase;
+pub use handles::NameList;
 pub use items::Overlay;
 pub use montages::MontagePosition;
 pub use presentation::{Presentation, PresentationRequest};

@@ -1,5 +1,6 @@
 //! Switching a character's chains and springs off and on.
 
+use super::handles::NameList;
 use crate::crowd::engine::Crowd;
 use crate::{CharacterId, Result};
 
@@ -32,7 +33,21 @@ impl Crowd {
         module: &str,
         enabled: &[bool],
     ) -> Result<()> {
-        let (module, _) = self.config.find_module(module)?;
+        self.set_modules_enabled_by_handle(ids, self.find(NameList::Modules, module)?, enabled)
+    }
+
+    /// [`Crowd::set_modules_enabled`], with the module's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn set_modules_enabled_by_handle(
+        &mut self,
+        ids: &[CharacterId],
+        module: usize,
+        enabled: &[bool],
+    ) -> Result<()> {
+        self.check_handle(NameList::Modules, module)?;
         let spring = module.checked_sub(self.config.follow_through.len());
         self.update(ids, enabled.iter().copied(), Ok, |crowd, id, enabled| {
             let (block, lane, _) = crowd.touch(id)?;
@@ -50,7 +65,20 @@ impl Crowd {
     ///
     /// If the id is stale, or no single module has that name.
     pub fn module_enabled(&self, id: CharacterId, module: &str) -> Result<bool> {
-        let (module, _) = self.config.find_module(module)?;
+        self.is_module_enabled(id, self.find(NameList::Modules, module)?)
+    }
+
+    /// [`Crowd::module_enabled`] for many, with the module's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for one.
+    pub fn modules_enabled(&self, ids: &[CharacterId], module: usize) -> Result<Vec<bool>> {
+        self.check_handle(NameList::Modules, module)?;
+        ids.iter().map(|&id| self.is_module_enabled(id, module)).collect()
+    }
+
+    fn is_module_enabled(&self, id: CharacterId, module: usize) -> Result<bool> {
         let (block, lane) = self.roster.get(id)?;
         Ok(match module.checked_sub(self.config.follow_through.len()) {
             Some(spring) => block.tables.springs.is_enabled(lane, spring),

@@ -1,9 +1,10 @@
 //! Playing montages, and moving between their sections.
 
+use super::handles::NameList;
 use crate::crowd::engine::Crowd;
 use crate::crowd::marks::ActionMark;
 use crate::crowd::stages::movement::{Playing, SPEEDS};
-use crate::error::{find_name, require};
+use crate::error::require;
 use crate::{CharacterId, Error, Result};
 
 /// Where a character is in its montage.
@@ -26,11 +27,33 @@ impl Crowd {
     ///
     /// If the id is stale, there is no such montage, or the speed is outside 0.01 to 100.
     pub fn play_montage(&mut self, id: CharacterId, name: &str, speed: f64) -> Result<()> {
-        let montage = find_name("montage", name, self.config.montage.iter().map(|it| it.label()))?;
-        require!(SPEEDS.contains(&speed), "a montage's speed of {speed} is outside 0.01 to 100");
-        let mut mover = self.mover(id)?;
-        mover.switch_montage(Some(Playing::new(montage, 0.0, speed, mover.plan)));
-        Ok(())
+        self.play_montages(&[id], self.find(NameList::Montages, name)?, &[speed])
+    }
+
+    /// [`Crowd::play_montage`] for many, with the montage's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn play_montages(
+        &mut self,
+        ids: &[CharacterId],
+        montage: usize,
+        speeds: &[f64],
+    ) -> Result<()> {
+        self.check_handle(NameList::Montages, montage)?;
+        let check = |&speed: &f64| {
+            require!(
+                SPEEDS.contains(&speed),
+                "a montage's speed of {speed} is outside 0.01 to 100"
+            );
+            Ok(speed)
+        };
+        self.update(ids, speeds.iter(), check, |crowd, id, speed| {
+            let mut mover = crowd.mover(id)?;
+            mover.switch_montage(Some(Playing::new(montage, 0.0, speed, mover.plan)));
+            Ok(())
+        })
     }
 
     /// Blends a character's montage out, if it has one.
@@ -39,8 +62,19 @@ impl Crowd {
     ///
     /// If the id is stale.
     pub fn stop_montage(&mut self, id: CharacterId) -> Result<()> {
-        self.mover(id)?.switch_montage(None);
-        Ok(())
+        self.stop_montages(&[id])
+    }
+
+    /// [`Crowd::stop_montage`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn stop_montages(&mut self, ids: &[CharacterId]) -> Result<()> {
+        self.update_each(ids, |crowd, id| {
+            crowd.mover(id)?.switch_montage(None);
+            Ok(())
+        })
     }
 
     /// Blends to a section of the montage that is playing, now.

@@ -1,5 +1,7 @@
 //! What a character's body shows: its base clip or the caller's pose, and its scale.
 
+use std::slice::Chunks;
+
 use crate::crowd::cursor::{Play, check_speed};
 use crate::crowd::engine::Crowd;
 use crate::crowd::spawn::checked_scale;
@@ -39,6 +41,16 @@ impl Crowd {
         let (block, lane) = self.roster.get(id)?;
         let cursor = block.characters.cursors.get(lane);
         Ok(self.rig.source_time(cursor.clip as usize, cursor.row))
+    }
+
+    /// The pace of the clip that a character plays. 1 is the clip's own.
+    ///
+    /// # Errors
+    ///
+    /// If the id is stale.
+    pub fn speed(&self, id: CharacterId) -> Result<f64> {
+        let (block, lane) = self.roster.get(id)?;
+        Ok(block.characters.cursors.speeds[lane])
     }
 
     /// Changes the pace of the clip that is playing. 1 is the clip's own.
@@ -104,6 +116,21 @@ impl Crowd {
     ///
     /// As for one, and then none is changed.
     pub fn set_local_poses(&mut self, ids: &[CharacterId], poses: &[Transform]) -> Result<()> {
+        let poses = self.checked_poses(ids, poses)?;
+        let now = self.clock.now;
+        for (&id, pose) in ids.iter().zip(poses) {
+            self.mover(id)?.supply_pose(pose, now);
+            self.unstamped.push(id);
+        }
+        Ok(())
+    }
+
+    /// Cuts `poses` into one usable pose for each character.
+    pub(super) fn checked_poses<'a>(
+        &self,
+        ids: &[CharacterId],
+        poses: &'a [Transform],
+    ) -> Result<Chunks<'a, Transform>> {
         let joints = self.rig.skeleton().len();
         require!(
             poses.len() == ids.len() * joints,
@@ -112,11 +139,6 @@ impl Crowd {
             ids.len()
         );
         self.check_all(ids, poses.chunks(joints), SuppliedPose::check)?;
-        let now = self.clock.now;
-        for (&id, pose) in ids.iter().zip(poses.chunks(joints)) {
-            self.mover(id)?.supply_pose(pose, now);
-            self.unstamped.push(id);
-        }
-        Ok(())
+        Ok(poses.chunks(joints))
     }
 }

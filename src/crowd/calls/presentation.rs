@@ -1,5 +1,6 @@
 //! Playing presentation actions, and asking about them.
 
+use super::handles::NameList;
 use crate::crowd::engine::Crowd;
 use crate::crowd::stages::held::ItemPose;
 use crate::settings::{ItemSettings, PresentationSettings};
@@ -47,12 +48,35 @@ impl Crowd {
     ///
     /// If the id is stale, or `[tags]` has no such tag.
     pub fn play_presentation(&mut self, id: CharacterId, tag: &str) -> Result<PresentationRequest> {
-        self.stages.items.plan.tags.find(tag)?;
+        self.request_presentation(id, self.find(NameList::Tags, tag)?)
+    }
+
+    /// [`Crowd::play_presentation`] for many, with the tag's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn play_presentations(
+        &mut self,
+        ids: &[CharacterId],
+        tag: usize,
+    ) -> Result<Vec<PresentationRequest>> {
+        self.check_handle(NameList::Tags, tag)?;
+        let mut answers = Vec::with_capacity(ids.len());
+        self.update_each(ids, |crowd, id| {
+            answers.push(crowd.request_presentation(id, tag)?);
+            Ok(())
+        })?;
+        Ok(answers)
+    }
+
+    fn request_presentation(&mut self, id: CharacterId, tag: usize) -> Result<PresentationRequest> {
         let Some(item) = self.holder(id)?.and_then(|holder| holder.item) else {
             return Ok(PresentationRequest::NoItem);
         };
         let (holder, plan) = self.holder_mut(id)?;
-        let index = plan.config.item[item].presentation_actions.iter().position(|it| it.tag == tag);
+        let actions = &plan.config.item[item].presentation_actions;
+        let index = actions.iter().position(|it| it.tag == plan.tags.names[tag]);
         Ok(match (&plan.items[item].pose, index) {
             (ItemPose::Invalid, _) => PresentationRequest::NoItem,
             (ItemPose::Custom, _) => PresentationRequest::Unsupported,
@@ -69,10 +93,21 @@ impl Crowd {
     ///
     /// If the id is stale.
     pub fn stop_presentation(&mut self, id: CharacterId) -> Result<()> {
-        if self.holder(id)?.is_some() {
-            self.holder_mut(id)?.0.stop_action();
-        }
-        Ok(())
+        self.stop_presentations(&[id])
+    }
+
+    /// [`Crowd::stop_presentation`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn stop_presentations(&mut self, ids: &[CharacterId]) -> Result<()> {
+        self.update_each(ids, |crowd, id| {
+            if crowd.holder(id)?.is_some() {
+                crowd.holder_mut(id)?.0.stop_action();
+            }
+            Ok(())
+        })
     }
 
     /// A character's presentation action, if one plays or ended in the latest tick.

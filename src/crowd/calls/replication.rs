@@ -12,7 +12,7 @@ use crate::crowd::engine::Crowd;
 use crate::crowd::spawn::{Detail, Teleport};
 use crate::crowd::stages::movement::{LiveMovement, Move, MovementState, Replay, VisibleError};
 use crate::error::require;
-use crate::{CharacterId, Result};
+use crate::{CharacterId, Error, Result};
 
 /// Seconds of states that wait, of inputs that are saved, and of replay.
 const MEMORY: f64 = 4.0;
@@ -80,13 +80,15 @@ pub struct Owner {
     id: CharacterId,
     /// Each input's step, and the character before and after it.
     saved: VecDeque<(u64, [MovementState; 2])>,
+    /// The step of the input that has begun, and the character before it.
+    begun: Option<(u64, MovementState)>,
     heard: Option<u64>,
 }
 
 impl Owner {
     /// An owner for a character of the client's own crowd.
     pub fn new(id: CharacterId) -> Self {
-        Self { id, saved: VecDeque::new(), heard: None }
+        Self { id, saved: VecDeque::new(), begun: None, heard: None }
     }
 
     /// Runs `input`, and saves what it does to the character's velocity, heading, clip, montage,
@@ -102,16 +104,39 @@ impl Owner {
         now: u64,
         input: impl FnOnce(&mut Crowd) -> Result<()>,
     ) -> Result<()> {
+        self.begin_input(crowd, now)?;
+        let result = input(crowd);
+        self.end_input(crowd)?;
+        result
+    }
+
+    /// The first half of [`Owner::input`], for a caller that has no closure to give. Change the
+    /// character, and call [`Owner::end_input`] before the next step.
+    ///
+    /// # Errors
+    ///
+    /// If the character's id is stale, or `now` is before an earlier input's.
+    pub fn begin_input(&mut self, crowd: &Crowd, now: u64) -> Result<()> {
         let is_in_order = self.saved.back().is_none_or(|&(last, _)| last <= now);
         require!(is_in_order, "an input for step {now} comes after one for a later step");
-        let before = crowd.export_movement(self.id)?;
-        let result = input(crowd);
+        self.begun = Some((now, crowd.export_movement(self.id)?));
+        Ok(())
+    }
+
+    /// Saves what has been done to the character since [`Owner::begin_input`].
+    ///
+    /// # Errors
+    ///
+    /// If the character's id is stale, or no input has begun.
+    pub fn end_input(&mut self, crowd: &Crowd) -> Result<()> {
+        let none = || Error::Argument("no input has begun".to_owned());
+        let (now, before) = self.begun.take().ok_or_else(none)?;
         let after = crowd.export_movement(self.id)?;
         self.forget_before(now.saturating_sub(memory(crowd)));
         if before != after {
             self.saved.push_back((now, [before, after]));
         }
-        result
+        Ok(())
     }
 
     /// Replays the saved inputs from the server's `state` to `now`, and takes the result if it is

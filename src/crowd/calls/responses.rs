@@ -1,5 +1,6 @@
 //! Holding and reading modules' response weights.
 
+use super::handles::NameList;
 use crate::crowd::engine::Crowd;
 use crate::error::require;
 use crate::{CharacterId, Result};
@@ -26,7 +27,21 @@ impl Crowd {
         module: &str,
         weights: &[f32],
     ) -> Result<()> {
-        let module = self.config.responsive_module(module)?;
+        self.set_responses_by_handle(ids, self.find(NameList::Modules, module)?, weights)
+    }
+
+    /// [`Crowd::set_responses`], with the module's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn set_responses_by_handle(
+        &mut self,
+        ids: &[CharacterId],
+        module: usize,
+        weights: &[f32],
+    ) -> Result<()> {
+        self.check_responsive(module)?;
         let check = |&weight: &f32| {
             require!(
                 (0.0..=1.0).contains(&weight),
@@ -48,7 +63,24 @@ impl Crowd {
     ///
     /// If the id is stale, or no single module of that name takes responses.
     pub fn response(&self, id: CharacterId, module: &str) -> Result<f32> {
-        let module = self.config.responsive_module(module)?;
+        self.response_of(id, self.config.responsive_module(module)?)
+    }
+
+    /// [`Crowd::response`] for many, with the module's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for one.
+    pub fn responses(&self, ids: &[CharacterId], module: usize) -> Result<Vec<f32>> {
+        self.check_responsive(module)?;
+        ids.iter().map(|&id| self.response_of(id, module)).collect()
+    }
+
+    fn check_responsive(&self, module: usize) -> Result<()> {
+        self.config.responsive_module(self.check_handle(NameList::Modules, module)?).map(drop)
+    }
+
+    fn response_of(&self, id: CharacterId, module: usize) -> Result<f32> {
         let (block, lane) = self.roster.get(id)?;
         let held = block.tables.responses.get(lane).map_or(0.0, |weights| weights[module]);
         let Some((columns, _)) = self.full_state(id)? else { return Ok(held) };

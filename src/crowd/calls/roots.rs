@@ -64,7 +64,7 @@ impl Crowd {
     ///
     /// As for one, and then none is changed.
     pub fn release_roots(&mut self, ids: &[CharacterId]) -> Result<()> {
-        self.update(ids, ids.iter(), Ok, |crowd, id, _| {
+        self.update_each(ids, |crowd, id| {
             crowd.mover(id)?.release_root();
             Ok(())
         })
@@ -83,6 +83,16 @@ impl Crowd {
             None => Planar::IDENTITY,
         };
         Ok(Root { position: motion.position().into(), rotation: motion.rotation().into() })
+    }
+
+    /// [`Crowd::consume_root_motion`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn consume_root_motions(&mut self, ids: &[CharacterId]) -> Result<Vec<Root>> {
+        self.check_all(ids, ids.iter(), Ok)?;
+        ids.iter().map(|&id| self.consume_root_motion(id)).collect()
     }
 
     /// Puts a character somewhere else at once, however near or far.

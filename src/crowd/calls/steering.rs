@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::crowd::engine::Crowd;
 use crate::crowd::ground::Ground;
-use crate::crowd::place::checked_velocity;
+use crate::crowd::place::{Place, checked_velocity};
 use crate::crowd::stages::movement::{Source, SourceId, check_translation_scale};
 use crate::error::require;
 use crate::math::Planar;
@@ -106,6 +106,30 @@ impl Crowd {
         self.mover(id)?.change_sources(|sources, _| sources.add(name, source))
     }
 
+    /// [`Crowd::add_source`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn add_sources(
+        &mut self,
+        ids: &[CharacterId],
+        name: SourceId,
+        sources: &[Source],
+    ) -> Result<()> {
+        self.check_all(ids, sources.iter(), Source::check)?;
+        for &id in ids {
+            self.check_root_is_free(id)?;
+            let (block, lane) = self.roster.get(id)?;
+            if let Some(running) = block.tables.input.sources.get(lane) {
+                running.check_room(name)?;
+            }
+        }
+        ids.iter()
+            .zip(sources)
+            .try_for_each(|(&id, source)| self.add_source(id, name, source.clone()))
+    }
+
     /// Ends a source now, with its finish. One that has ended already is no error.
     ///
     /// # Errors
@@ -114,6 +138,15 @@ impl Crowd {
     pub fn remove_source(&mut self, id: CharacterId, name: SourceId) -> Result<()> {
         self.mover(id)?.change_sources(|sources, body| sources.remove(name, body));
         Ok(())
+    }
+
+    /// [`Crowd::remove_source`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn remove_sources(&mut self, ids: &[CharacterId], name: SourceId) -> Result<()> {
+        self.update_each(ids, |crowd, id| crowd.remove_source(id, name))
     }
 
     /// Moves the target of a move-to, or the centre of a radial source, to a world position.
@@ -128,6 +161,30 @@ impl Crowd {
         target: [f64; 3],
     ) -> Result<()> {
         self.mover(id)?.change_sources(|sources, _| sources.retarget(name, target.into()))
+    }
+
+    /// [`Crowd::set_source_target`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn set_source_targets(
+        &mut self,
+        ids: &[CharacterId],
+        name: SourceId,
+        targets: &[[f64; 3]],
+    ) -> Result<()> {
+        for &id in ids {
+            let (block, lane) = self.roster.get(id)?;
+            require!(
+                block.tables.input.sources.get(lane).is_some_and(|it| it.has_target(name)),
+                "character {id}: no move-to or radial source {name} is running"
+            );
+        }
+        let check = |&target: &[f64; 3]| Place::check_position(target.into()).map(|()| target);
+        self.update(ids, targets.iter(), check, |crowd, id, target| {
+            crowd.set_source_target(id, name, target)
+        })
     }
 
     /// Whether a source is still running.
@@ -147,10 +204,25 @@ impl Crowd {
     ///
     /// If the id is stale, or the scale is outside 0 to 100.
     pub fn set_translation_scale(&mut self, id: CharacterId, scale: Option<f64>) -> Result<()> {
-        check_translation_scale(scale)?;
-        let (block, lane, _) = self.touch(id)?;
-        block.tables.input.translation_scales.set(lane, scale);
-        Ok(())
+        self.set_translation_scales(&[id], &[scale])
+    }
+
+    /// [`Crowd::set_translation_scale`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn set_translation_scales(
+        &mut self,
+        ids: &[CharacterId],
+        scales: &[Option<f64>],
+    ) -> Result<()> {
+        let check = |&scale: &Option<f64>| check_translation_scale(scale).map(|_| scale);
+        self.update(ids, scales.iter(), check, |crowd, id, scale| {
+            let (block, lane, _) = crowd.touch(id)?;
+            block.tables.input.translation_scales.set(lane, scale);
+            Ok(())
+        })
     }
 
     /// How a character moved in the latest step.

@@ -24,7 +24,21 @@ impl Crowd {
     pub fn bind_tags(&mut self, id: CharacterId) -> Result<()> {
         require!(self.bindings.lookup.is_some(), "binding tags needs a lookup; set one first");
         self.unbind_tags(id)?;
+        self.bindings.given.remove(&id.row());
         self.look_up(id)
+    }
+
+    /// Makes characters take their tags from this source, with no lookup. They do not keep it alive.
+    ///
+    /// # Errors
+    ///
+    /// If an id is stale, and then none is changed.
+    pub fn bind_tags_to(&mut self, ids: &[CharacterId], source: &TagSource) -> Result<()> {
+        self.update_each(ids, |crowd, id| {
+            crowd.unbind_tags(id)?;
+            crowd.bindings.given.insert(id.row(), (id, Arc::downgrade(&source.0)));
+            crowd.look_up(id)
+        })
     }
 
     /// Leaves a character with no tags, to be set directly.
@@ -36,6 +50,15 @@ impl Crowd {
         self.holder_mut(id)?.0.next_lookup = None;
         self.bindings.bound.remove(&id);
         self.read_source(id)
+    }
+
+    /// [`Crowd::unbind_tags`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn unbind_tags_of_many(&mut self, ids: &[CharacterId]) -> Result<()> {
+        self.update_each(ids, Self::unbind_tags)
     }
 
     /// Whether a character's source has been found, and still exists.
@@ -79,8 +102,7 @@ impl Crowd {
         let bindings = &mut self.bindings;
         bindings.due.push_back((next, id));
 
-        let lookup = bindings.lookup.as_ref();
-        let found = lookup.and_then(|it| it.on_character(id).or_else(|| it.on_player(id)));
+        let found = bindings.source_of(id);
         let before = bindings.bound.get(&id).map(|(source, _)| source.as_ptr());
         if before == found.as_ref().map(|source| Arc::as_ptr(&source.0)) {
             return Ok(());

@@ -1,5 +1,6 @@
 //! A character's tags, and the properties that follow them.
 
+use super::handles::NameList;
 use crate::crowd::engine::Crowd;
 use crate::crowd::stages::held::{Tags, TagsPlan};
 use crate::error::{find_name, require};
@@ -34,6 +35,15 @@ impl Crowd {
     ///
     /// As for one, and then none is changed.
     pub fn add_tag_to_many(&mut self, ids: &[CharacterId], tag: &str) -> Result<()> {
+        self.add_tag_by_handle(ids, self.find(NameList::Tags, tag)?)
+    }
+
+    /// [`Crowd::add_tag_to_many`], with the tag's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn add_tag_by_handle(&mut self, ids: &[CharacterId], tag: usize) -> Result<()> {
         self.count_tag(ids, tag, 1)
     }
 
@@ -52,6 +62,15 @@ impl Crowd {
     ///
     /// As for one, and then none is changed.
     pub fn remove_tag_from_many(&mut self, ids: &[CharacterId], tag: &str) -> Result<()> {
+        self.remove_tag_by_handle(ids, self.find(NameList::Tags, tag)?)
+    }
+
+    /// [`Crowd::remove_tag_from_many`], with the tag's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn remove_tag_by_handle(&mut self, ids: &[CharacterId], tag: usize) -> Result<()> {
         self.count_tag(ids, tag, -1)
     }
 
@@ -63,6 +82,16 @@ impl Crowd {
     pub fn tag_count(&self, id: CharacterId, tag: &str) -> Result<u32> {
         let tag = self.stages.items.plan.tags.find(tag)?;
         Ok(self.holder(id)?.map_or(0, |holder| holder.tags.count(tag)))
+    }
+
+    /// [`Crowd::tag_count`] for many, with the tag's [handle](Crowd::find).
+    ///
+    /// # Errors
+    ///
+    /// As for one.
+    pub fn tag_counts(&self, ids: &[CharacterId], tag: usize) -> Result<Vec<u32>> {
+        self.check_handle(NameList::Tags, tag)?;
+        ids.iter().map(|&id| Ok(self.holder(id)?.map_or(0, |it| it.tags.count(tag)))).collect()
     }
 
     /// The tags that a character holds itself, in alphabetical order.
@@ -97,8 +126,8 @@ impl Crowd {
         &self.publisher.properties
     }
 
-    fn count_tag(&mut self, ids: &[CharacterId], tag: &str, by: i64) -> Result<()> {
-        let tag = self.stages.items.plan.tags.find(tag)?;
+    fn count_tag(&mut self, ids: &[CharacterId], tag: usize, by: i64) -> Result<()> {
+        self.check_handle(NameList::Tags, tag)?;
         for &id in ids {
             let is_bound = self.holder(id)?.is_some_and(|holder| holder.next_lookup.is_some());
             require!(!is_bound, "character {id} takes its tags from a source; unbind it first");

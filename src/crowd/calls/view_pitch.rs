@@ -12,9 +12,24 @@ impl Crowd {
     ///
     /// If the id is stale, or the pitch is not finite.
     pub fn set_controller_pitch(&mut self, id: CharacterId, degrees: Option<f64>) -> Result<()> {
-        let pitch = degrees.map(from_camera).transpose()?;
-        self.holder_mut(id)?.0.view.controller = pitch;
-        Ok(())
+        self.set_controller_pitches(&[id], &[degrees])
+    }
+
+    /// [`Crowd::set_controller_pitch`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn set_controller_pitches(
+        &mut self,
+        ids: &[CharacterId],
+        degrees: &[Option<f64>],
+    ) -> Result<()> {
+        let check = |degrees: &Option<f64>| degrees.map(from_camera).transpose();
+        self.update(ids, degrees.iter(), check, |crowd, id, pitch| {
+            crowd.holder_mut(id)?.0.view.controller = pitch;
+            Ok(())
+        })
     }
 
     /// Gives the pitch of a character's replicated aim, in degrees that are positive when it looks

@@ -73,6 +73,15 @@ impl Crowd {
         Ok(())
     }
 
+    /// [`Crowd::set_warp_enabled`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn set_warps_enabled(&mut self, ids: &[CharacterId], enabled: &[bool]) -> Result<()> {
+        self.update(ids, enabled.iter().copied(), Ok, Self::set_warp_enabled)
+    }
+
     /// Clears a character's smoothed yaw.
     ///
     /// # Errors
@@ -83,6 +92,15 @@ impl Crowd {
         let (block, lane, stages) = self.touch(id)?;
         stages.warp.reset_lane(Columns(stages.warp.slot.of_mut(&mut block.common)), lane);
         Ok(())
+    }
+
+    /// [`Crowd::reset_warp`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, and then none is changed.
+    pub fn reset_warps(&mut self, ids: &[CharacterId]) -> Result<()> {
+        self.update_each(ids, Self::reset_warp)
     }
 
     /// Gives the warp `[locomotion, animated]`: the wanted velocity and the pose's own, in m/s and
@@ -96,10 +114,27 @@ impl Crowd {
         id: CharacterId,
         velocities: Option<[[f64; 3]; 2]>,
     ) -> Result<()> {
-        velocities.iter().flatten().try_for_each(|&it| checked_velocity(it).map(drop))?;
-        self.warp_controls(id)?.velocities =
-            velocities.map(|both| both.map(|it| narrow_vector(it.into())));
-        Ok(())
+        self.set_warp_velocities_of_many(&[id], &[velocities])
+    }
+
+    /// [`Crowd::set_warp_velocities`] for many.
+    ///
+    /// # Errors
+    ///
+    /// As for one, or if the lists differ in length.
+    pub fn set_warp_velocities_of_many(
+        &mut self,
+        ids: &[CharacterId],
+        velocities: &[Option<[[f64; 3]; 2]>],
+    ) -> Result<()> {
+        let check = |pair: &Option<[[f64; 3]; 2]>| {
+            pair.iter().flatten().try_for_each(|&it| checked_velocity(it).map(drop))?;
+            Ok(pair.map(|both| both.map(|it| narrow_vector(it.into()))))
+        };
+        self.update(ids, velocities.iter(), check, |crowd, id, pair| {
+            crowd.warp_controls(id)?.velocities = pair;
+            Ok(())
+        })
     }
 
     /// A character's warp.

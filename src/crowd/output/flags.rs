@@ -7,22 +7,36 @@ use bytemuck::{Pod, Zeroable};
 #[repr(transparent)]
 pub struct Flags(u16);
 
-impl Flags {
-    /// The row holds a character.
-    pub const ALIVE: Self = Self(1);
-    /// Its root jumped, or the caller teleported it.
-    pub const TELEPORTED: Self = Self(1 << 1);
-    /// Its pose, or one of its chains, jumped.
-    pub const POSE_CUT: Self = Self(1 << 2);
-    /// Its history started again, so it shows the source pose.
-    pub const HISTORY_RESET: Self = Self(1 << 3);
-    /// Its history went on, but its velocities ignored this step.
-    pub const DERIVATIVES_SUPPRESSED: Self = Self(1 << 4);
-    /// It sleeps.
-    pub const ASLEEP: Self = Self(1 << 5);
-    /// Its state stopped being finite, and was reset.
-    pub const NON_FINITE: Self = Self(1 << 6);
+/// Declares each flag as a constant, and lists it with its name.
+macro_rules! flags {
+    ($($(#[doc = $doc:literal])+ $name:ident = $bits:expr,)*) => {
+        impl Flags {
+            $($(#[doc = $doc])+ pub const $name: Self = Self($bits);)*
 
+            /// Every flag, with the name of its constant.
+            pub const ALL: &[(&str, Self)] = &[$((stringify!($name), Self::$name)),*];
+        }
+    };
+}
+
+flags! {
+    /// A character holds the row.
+    ALIVE = 1,
+    /// The character's root jumped, or the caller teleported it.
+    TELEPORTED = 1 << 1,
+    /// The character's pose, or one of its chains, jumped.
+    POSE_CUT = 1 << 2,
+    /// The character's history started again, so it shows the source pose.
+    HISTORY_RESET = 1 << 3,
+    /// The character's history went on, but its velocities ignored this step.
+    DERIVATIVES_SUPPRESSED = 1 << 4,
+    /// The character sleeps.
+    ASLEEP = 1 << 5,
+    /// The character's state stopped being finite, and was reset.
+    NON_FINITE = 1 << 6,
+}
+
+impl Flags {
     /// Whether all of `flags` are set.
     #[inline]
     pub fn contains(self, flags: Self) -> bool {

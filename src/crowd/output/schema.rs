@@ -7,19 +7,17 @@ use crate::settings::{Channel, Config};
 use crate::{Error, Result, Skeleton};
 
 /// Every channel, in the order of its discriminant.
-pub(crate) const CHANNELS: [Channel; 11] = [
-    Channel::Pose,
-    Channel::Root,
-    Channel::Id,
-    Channel::Energy,
-    Channel::Stage,
-    Channel::Flags,
-    Channel::Skinning,
-    Channel::Property,
-    Channel::Preparation,
-    Channel::Trend,
-    Channel::Response,
-];
+pub(crate) const CHANNELS: [Channel; Channel::VARIANTS.len()] = Channel::VARIANTS;
+
+impl Channel {
+    /// Every channel.
+    pub const ALL: &[Self] = &CHANNELS;
+
+    /// The channel's element as numpy names it, such as `<f4`.
+    pub fn dtype(self) -> &'static str {
+        dtype(self).0
+    }
+}
 
 /// A channel's element as numpy names it, and its size in bytes.
 pub(crate) fn dtype(channel: Channel) -> (&'static str, usize) {
@@ -101,7 +99,7 @@ impl Schema {
     }
 
     /// A channel's dimensions in one frame.
-    pub(crate) fn shape(&self, channel: Channel) -> Vec<usize> {
+    pub fn shape(&self, channel: Channel) -> Vec<usize> {
         let rows = self.characters;
         let joints = self.joints.len();
         match channel {

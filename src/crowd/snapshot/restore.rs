@@ -194,7 +194,8 @@ impl Crowd {
     /// Works out the properties, and makes each bound character look for its source in the next tick.
     fn restore_holders(&mut self) {
         self.publisher.properties.fill(0.0);
-        self.bindings = Bindings { lookup: self.bindings.lookup.take(), ..Bindings::default() };
+        let Bindings { lookup, given, .. } = std::mem::take(&mut self.bindings);
+        self.bindings = Bindings { lookup, given, ..Bindings::default() };
         for block in self.roster.blocks_mut() {
             for (lane, holder) in block.tables.items.iter_mut() {
                 let id = block.characters.ids[lane];

@@ -99,7 +99,7 @@ impl Source {
         Self { finish, ..self }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let check_size = |what: &str, value: f64, min: f64| {
             require!((min..=1e6).contains(&value), "a {what} of {value} is outside {min} to 1e6");
             Ok(())

@@ -73,11 +73,17 @@ impl Sources {
         self.0.iter().any(|active| active.id == id)
     }
 
+    /// Refuses a source that would be one too many.
+    pub fn check_room(&self, id: SourceId) -> Result<()> {
+        let has_room = self.0.len() < MAX_SOURCES || self.contains(id);
+        require!(has_room, "a character has at most {MAX_SOURCES} sources");
+        Ok(())
+    }
+
     /// Starts a source, in place of any with that id.
     pub fn add(&mut self, id: SourceId, source: Source) -> Result<()> {
         source.check()?;
-        let has_room = self.0.len() < MAX_SOURCES || self.contains(id);
-        require!(has_room, "a character has at most {MAX_SOURCES} sources");
+        self.check_room(id)?;
         self.0.retain(|active| active.id != id);
         self.0.push(Active { id, source, age: 0.0, last: DVec3::ZERO, drove: false });
         Ok(())
@@ -87,6 +93,12 @@ impl Sources {
         for active in self.0.extract_if(.., |active| active.id == id) {
             active.finish(body);
         }
+    }
+
+    /// Whether the source with that id is a move-to or a radial one.
+    pub fn has_target(&self, id: SourceId) -> bool {
+        let force = self.0.iter().find(|it| it.id == id).map(|it| &it.source.force);
+        matches!(force, Some(Force::MoveTo(_) | Force::Radial { .. }))
     }
 
     /// Moves a move-to's target, or a radial source's centre.
