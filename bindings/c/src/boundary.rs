@@ -1,10 +1,11 @@
 //! What crosses from C: checked pointers in, and status codes out.
 
 use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use afterswing::Error;
+use afterswing::{CharacterId, Error};
+use bytemuck::Pod;
 
 /// How a call ended. `afterswing_last_error` has the cause of a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,6 +150,64 @@ pub(crate) unsafe fn many<'a, T>(pointer: *const T, count: usize, name: &str) ->
     Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
 }
 
+/// Borrows `count` values that each lie in memory as several `T`, such as vectors.
+///
+/// # Safety
+///
+/// As `many`, for so many whole values.
+pub(crate) unsafe fn many_of<'a, T, Value: Pod>(
+    pointer: *const T,
+    count: usize,
+    name: &str,
+) -> Outcome<&'a [Value]> {
+    // SAFETY: any bits are a `Value`, and the caller vouches for the length.
+    unsafe { many(pointer.cast(), count, name) }
+}
+
+/// Copies `count` values, or gives as many `None` for a null pointer.
+///
+/// # Safety
+///
+/// As `many_of`.
+pub(crate) unsafe fn many_or_none<T, Value: Pod>(
+    pointer: *const T,
+    count: usize,
+    name: &str,
+) -> Outcome<Vec<Option<Value>>> {
+    if pointer.is_null() {
+        return Ok(vec![None; count]);
+    }
+    // SAFETY: the caller vouches for the length.
+    Ok(unsafe { many_of(pointer, count, name) }?.iter().copied().map(Some).collect())
+}
+
+/// The entry of one of the engine's tables that has this number.
+pub(crate) fn numbered<T: Copy>(table: &[T], number: u32, what: &str) -> Outcome<T> {
+    let entry = table.get(number as usize).copied();
+    entry.ok_or_else(|| bad_argument(format!("there is no {what} {number}")))
+}
+
+/// An index, or -1 for none.
+pub(crate) fn index_or_none(index: Option<usize>) -> i32 {
+    index.map_or(-1, |index| index as i32)
+}
+
+/// The caller's own pointer, which is handed back to its callbacks.
+#[derive(Clone, Copy)]
+pub(crate) struct User(pub *mut c_void);
+
+// SAFETY: the library never follows the pointer, and the header says which threads get it.
+unsafe impl Send for User {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for User {}
+
+impl User {
+    /// A closure that calls this captures the whole value, and so stays `Send`.
+    pub fn pointer(self) -> *mut c_void {
+        self.0
+    }
+}
+
 /// A place for results, which may hold anything so far.
 pub(crate) struct Out<T> {
     pointer: *mut T,
@@ -167,6 +226,26 @@ impl<T> Out<T> {
             check(pointer, count, name)?;
         }
         Ok(Self { pointer, count })
+    }
+
+    /// Checks a place that the caller may leave null, to go without the results.
+    ///
+    /// # Safety
+    ///
+    /// As for `new`.
+    pub unsafe fn optional(pointer: *mut T, count: usize, name: &str) -> Outcome<Self> {
+        // SAFETY: the caller makes the same promise.
+        unsafe { Self::new(pointer, if pointer.is_null() { 0 } else { count }, name) }
+    }
+
+    /// Writes an answer for each character, or none if one fails.
+    pub fn fill_for(
+        self,
+        ids: &[CharacterId],
+        answer: impl Fn(CharacterId) -> afterswing::Result<T>,
+    ) -> Outcome {
+        self.fill(ids.iter().copied().map(answer).collect::<afterswing::Result<Vec<_>>>()?);
+        Ok(())
     }
 
     pub fn fill(self, values: impl IntoIterator<Item = T>) {
@@ -188,6 +267,29 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a
     // SAFETY: the pointer is not null, and the caller vouches for the string.
     let text = unsafe { CStr::from_ptr(pointer) };
     text.to_str().map_err(|_| bad_argument(format!("{name} is not UTF-8")))
+}
+
+/// Borrows a C string that may be null.
+///
+/// # Safety
+///
+/// As for `text`.
+pub(crate) unsafe fn optional_text<'a>(
+    pointer: *const c_char,
+    name: &str,
+) -> Outcome<Option<&'a str>> {
+    if pointer.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: the caller makes the same promise.
+    unsafe { text(pointer, name) }.map(Some)
+}
+
+impl<T> Out<*mut T> {
+    /// Hands the caller an object, which it gives back to `free`.
+    pub fn hand_over(self, object: T) {
+        self.fill([Box::into_raw(Box::new(object))]);
+    }
 }
 
 /// Drops what `Box::into_raw` made, if it is not null.

@@ -5,7 +5,7 @@ use afterswing::{CharacterId, Crowd, Detail, Play, Root, Spawn, Teleport};
 use bytemuck::cast_slice;
 
 use crate::boundary::{
-    AfterswingStatus, Out, Outcome, bad_argument, check_reserved, guard, many, one_mut,
+    AfterswingStatus, Out, Outcome, check_reserved, guard, many, numbered, one, one_mut,
 };
 use crate::{AfterswingCrowd, AfterswingRoot, AfterswingTransform};
 
@@ -39,17 +39,6 @@ pub struct AfterswingSpawn {
     pub scale: f32,
     /// Must be zero.
     pub reserved: [u64; 2],
-}
-
-/// How much work a character gets.
-#[repr(u32)]
-pub enum AfterswingDetail {
-    /// Everything that is configured.
-    Full = 0,
-    /// No secondary motion and no analysis.
-    PoseOnly = 1,
-    /// Its clip and its root stand still.
-    Asleep = 2,
 }
 
 impl AfterswingPlay {
@@ -87,13 +76,27 @@ pub extern "C" fn afterswing_default_spawn() -> AfterswingSpawn {
 /// # Safety
 ///
 /// As `one_mut` for `crowd`, and as `many` for `ids`.
-unsafe fn crowd_and_ids<'a>(
+pub(crate) unsafe fn crowd_and_ids<'a>(
     crowd: *mut AfterswingCrowd,
     count: usize,
     ids: *const u64,
 ) -> Outcome<(&'a mut Crowd, &'a [CharacterId])> {
     // SAFETY: the caller makes the promises that both calls need.
     unsafe { Ok((&mut one_mut(crowd, "crowd")?.crowd, cast_slice(many(ids, count, "ids")?))) }
+}
+
+/// The same for a call that changes nothing.
+///
+/// # Safety
+///
+/// As `one` for `crowd`, and as `many` for `ids`.
+pub(crate) unsafe fn crowd_and_ids_to_read<'a>(
+    crowd: *const AfterswingCrowd,
+    count: usize,
+    ids: *const u64,
+) -> Outcome<(&'a Crowd, &'a [CharacterId])> {
+    // SAFETY: the caller makes the promises that both calls need.
+    unsafe { Ok((&one(crowd, "crowd")?.crowd, cast_slice(many(ids, count, "ids")?))) }
 }
 
 /// The row of every frame that a character keeps for life.
@@ -358,10 +361,7 @@ pub unsafe extern "C" fn afterswing_crowd_set_details(
     ids: *const u64,
     details: *const u32,
 ) -> AfterswingStatus {
-    let level = |&detail: &u32| {
-        let level = [Detail::Full, Detail::PoseOnly, Detail::Asleep].get(detail as usize).copied();
-        level.ok_or_else(|| bad_argument(format!("there is no detail {detail}")))
-    };
+    let level = |&detail: &u32| numbered(&Detail::ALL, detail, "detail");
     // SAFETY: the caller vouches for the crowd, and for the length of each array.
     guard(|| unsafe {
         let (crowd, ids) = crowd_and_ids(crowd, count, ids)?;

@@ -1,24 +1,37 @@
 //! Making a crowd, stepping it and reading it.
 
-use std::ffi::c_char;
+use std::ffi::{CString, c_char};
 use std::path::Path;
 use std::ptr::null;
 
-use afterswing::settings::Config;
-use afterswing::{Asset, Clip, Crowd, ImportOptions, scene};
+use afterswing::settings::{Config, RetargetSettings};
+use afterswing::{ArrayOptions, Asset, Clip, Crowd, ImportOptions, Recorder, Simd, scene};
 
+use crate::AfterswingPool;
 use crate::boundary::{
-    AfterswingStatus, Failure, Out, Outcome, bad_argument, check_reserved, free, guard, many, one,
-    one_mut, text,
+    AfterswingStatus, Failure, Out, Outcome, bad_argument, c_string, check_reserved, free, guard,
+    many, one, one_mut, optional_text, text,
 };
-use crate::frame::{AfterswingFrame, Names};
-use crate::pool::Pool;
+use crate::frame::AfterswingFrame;
+use crate::names::Names;
 
 /// Characters that share a skeleton, its clips and a config.
 pub struct AfterswingCrowd {
     pub(crate) crowd: Crowd,
-    pool: Pool,
-    names: Names,
+    pub(crate) pool: AfterswingPool,
+    pub(crate) names: Names,
+    pub(crate) recorder: Option<Recorder>,
+    pub(crate) lent: Lent,
+}
+
+/// Results that the caller has pointers into. Each lasts until the call that made it is repeated.
+#[derive(Default)]
+pub(crate) struct Lent {
+    pub snapshot: Vec<u8>,
+    pub movement: Vec<u8>,
+    pub config: CString,
+    pub gait_notes: CString,
+    pub gait_warnings: CString,
 }
 
 /// What a crowd is made from. All but `capacity` may be left zero.
@@ -43,7 +56,8 @@ pub struct AfterswingCrowdOptions {
     pub forward: *const c_char,
     /// The files' frames per second. 0 reads it.
     pub fps: f64,
-    /// A file that gives the skeleton, in place of the first.
+    /// A file that gives the skeleton, in place of the first. The config's `[retarget]` says how
+    /// clips are put on it.
     pub skeleton: *const c_char,
     /// How many threads the crowd steps on. 0 means one per core.
     pub threads: usize,
@@ -51,33 +65,18 @@ pub struct AfterswingCrowdOptions {
     pub reserved: [u64; 8],
 }
 
-/// What `afterswing_crowd_advance` did.
-#[repr(C)]
-pub struct AfterswingAdvance {
-    /// How many fixed steps ran.
-    pub steps: u32,
-    /// The share of a step that has passed since the last, for a renderer to blend by.
-    pub alpha: f64,
-    /// The seconds that were dropped, because catching up would have taken too many steps.
-    pub dropped_seconds: f64,
-    /// Zero, and room for later versions.
-    pub reserved: [u64; 2],
-}
-
 /// Loads the files and the config that `options` name, and makes their crowd.
 ///
 /// # Safety
 ///
 /// Each string in `options` must be null or end in NUL, and `files` must have `file_count` of them.
-unsafe fn build(options: &AfterswingCrowdOptions) -> Outcome<AfterswingCrowd> {
+unsafe fn build(
+    options: &AfterswingCrowdOptions,
+    mut pool: AfterswingPool,
+) -> Outcome<AfterswingCrowd> {
     check_reserved(&options.reserved, "the options")?;
-    let optional = |pointer: *const c_char, name| {
-        if pointer.is_null() {
-            return Ok(None);
-        }
-        // SAFETY: this is given only the options' strings, for which the caller vouches.
-        unsafe { text(pointer, name) }.map(Some)
-    };
+    // SAFETY: this is given only the options' strings, for which the caller vouches.
+    let optional = |pointer, name| unsafe { optional_text(pointer, name) };
     let mut files = Vec::new();
     // SAFETY: the caller vouches for the length of the list.
     for &file in unsafe { many(options.files, options.file_count, "files") }? {
@@ -94,30 +93,47 @@ unsafe fn build(options: &AfterswingCrowdOptions) -> Outcome<AfterswingCrowd> {
     if !has_files && import != ImportOptions::default() {
         return Err(bad_argument("unit, up, forward and fps need a file".to_owned()));
     }
-    let asset = has_files.then(|| Asset::load_all(&files, skeleton, &import)).transpose()?;
-    let rig = asset.as_ref().map_or_else(|| Ok(scene::standard_rig()), Asset::rig)?;
-    let config = match (
+    let stated = match (
         optional(options.config_path, "config_path")?,
         optional(options.config_text, "config_text")?,
     ) {
         (Some(_), Some(_)) => {
             return Err(bad_argument("give config_path or config_text, not both".to_owned()));
         }
-        (Some(path), None) => Config::load(path)?,
-        (None, Some(toml)) => Config::from_toml(toml)?,
-        (None, None) if asset.is_some() => Config::guess(rig.skeleton())?,
-        (None, None) => scene::standard_config(),
+        (Some(path), None) => Some(Config::load(path)?),
+        (None, Some(toml)) => Some(Config::from_toml(toml)?),
+        (None, None) => None,
     };
-    let crowd = Crowd::new(&rig, &config, options.capacity)?;
-    let clips = Vec::from_iter(rig.clips().iter().map(|clip| clip.name().to_owned()));
-    let warnings =
-        [asset.as_ref().map_or(&[][..], |it| &it.warnings), rig.warnings(), crowd.warnings()]
-            .concat();
-    Ok(AfterswingCrowd {
-        names: Names::new(crowd.schema(), &clips, &warnings),
-        pool: Pool::new(options.threads)?,
-        crowd,
-    })
+    let capacity = options.capacity;
+    let (crowd, names) = pool.threads()?.install(|| {
+        if has_files {
+            return from_files(&files, skeleton, &import, stated, capacity);
+        }
+        let config = stated.unwrap_or_else(scene::standard_config);
+        let rig = scene::standard_rig();
+        let crowd = Crowd::new(&rig, &config, capacity)?;
+        let names = Names::of_crowd(&crowd, &[rig.warnings(), crowd.warnings()].concat(), &[]);
+        Ok((crowd, names))
+    })?;
+    Ok(AfterswingCrowd { crowd, pool, names, recorder: None, lent: Lent::default() })
+}
+
+fn from_files(
+    files: &[&str],
+    skeleton: Option<&Path>,
+    import: &ImportOptions,
+    stated: Option<Config>,
+    capacity: usize,
+) -> afterswing::Result<(Crowd, Names)> {
+    let retarget = stated.as_ref().map_or_else(RetargetSettings::default, |it| it.retarget.clone());
+    let arrays = ArrayOptions::default();
+    let (asset, maps) = Asset::load_all_retargeted(files, skeleton, import, &arrays, &retarget)?;
+    let rig = asset.rig()?;
+    let config = stated.map_or_else(|| Config::guess(rig.skeleton()), Ok)?;
+    let crowd = Crowd::new(&rig, &config, capacity)?;
+    let warnings = [&asset.warnings[..], rig.warnings(), crowd.warnings()].concat();
+    let names = Names::of_crowd(&crowd, &warnings, &maps);
+    Ok((crowd, names))
 }
 
 /// Makes an empty crowd, and writes its pointer to `crowd`.
@@ -134,12 +150,38 @@ pub unsafe extern "C" fn afterswing_crowd_new(
     // SAFETY: the caller vouches for the options, their strings and room for the result.
     guard(|| unsafe {
         let out = Out::new(crowd, 1, "crowd")?;
-        out.fill([Box::into_raw(Box::new(build(one(options, "options")?)?))]);
+        let options = one(options, "options")?;
+        out.hand_over(build(options, AfterswingPool::new(options.threads)?)?);
         Ok(())
     })
 }
 
-/// Ends a crowd's threads, closes its feed and frees it. Null is allowed.
+/// Makes an empty crowd that works on a pool's threads, and starts none of its own.
+/// `options->threads` must be 0.
+///
+/// # Safety
+///
+/// As for `afterswing_crowd_new`, and `pool` must be a live pool.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afterswing_crowd_new_in_pool(
+    options: *const AfterswingCrowdOptions,
+    pool: *const AfterswingPool,
+    crowd: *mut *mut AfterswingCrowd,
+) -> AfterswingStatus {
+    // SAFETY: the caller vouches for the options, their strings, the pool and room for the result.
+    guard(|| unsafe {
+        let out = Out::new(crowd, 1, "crowd")?;
+        let options = one(options, "options")?;
+        if options.threads != 0 {
+            return Err(bad_argument("a crowd in a pool takes no count of threads".to_owned()));
+        }
+        out.hand_over(build(options, one(pool, "pool")?.clone())?);
+        Ok(())
+    })
+}
+
+/// Ends a crowd's own threads, closes its feed and frees it. A recording that has not been finished
+/// stays unfinished. Null is allowed.
 ///
 /// # Safety
 ///
@@ -203,45 +245,42 @@ pub unsafe extern "C" fn afterswing_crowd_clip_duration(
     clips.get(clip as usize).map_or(-1.0, Clip::duration)
 }
 
-/// Runs one fixed step.
+/// Points at every setting of the crowd, as TOML. It is valid until this call is repeated.
 ///
 /// # Safety
 ///
-/// `crowd` must be a live crowd that no other thread is using.
+/// `crowd` must be a live crowd that no other thread is using. `toml` must have room for a pointer.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn afterswing_crowd_step(crowd: *mut AfterswingCrowd) -> AfterswingStatus {
-    // SAFETY: the caller vouches for the crowd.
+pub unsafe extern "C" fn afterswing_crowd_config(
+    crowd: *mut AfterswingCrowd,
+    toml: *mut *const c_char,
+) -> AfterswingStatus {
+    // SAFETY: the caller vouches for the crowd, and for room for the result.
     guard(|| unsafe {
-        let AfterswingCrowd { crowd, pool, .. } = one_mut(crowd, "crowd")?;
-        pool.threads()?.install(|| crowd.step());
+        let AfterswingCrowd { crowd, lent, .. } = one_mut(crowd, "crowd")?;
+        let out = Out::new(toml, 1, "toml")?;
+        lent.config = c_string(&crowd.config().to_toml());
+        out.fill([lent.config.as_ptr()]);
         Ok(())
     })
 }
 
-/// Lets `seconds` pass, and runs the fixed steps that are due. `done` may be null.
+/// Switches the instruction set to avx512, avx2 or portable, which changes speed and never results.
 ///
 /// # Safety
 ///
-/// `crowd` must be a live crowd that no other thread is using. `done` must be null or have room for
-/// the result.
+/// `crowd` must be a live crowd that no other thread is using. `name` must end in NUL.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn afterswing_crowd_advance(
+pub unsafe extern "C" fn afterswing_crowd_set_simd(
     crowd: *mut AfterswingCrowd,
-    seconds: f64,
-    done: *mut AfterswingAdvance,
+    name: *const c_char,
 ) -> AfterswingStatus {
-    // SAFETY: the caller vouches for the crowd, and for `done` unless it is null.
+    // SAFETY: the caller vouches for the crowd and the string.
     guard(|| unsafe {
-        let AfterswingCrowd { crowd, pool, .. } = one_mut(crowd, "crowd")?;
-        let out = Out::new(done, usize::from(!done.is_null()), "done")?;
-        let it = pool.threads()?.install(|| crowd.advance(seconds))?;
-        out.fill([AfterswingAdvance {
-            steps: it.steps,
-            alpha: it.alpha,
-            dropped_seconds: it.dropped_seconds,
-            reserved: [0; 2],
-        }]);
-        Ok(())
+        let name = text(name, "name")?;
+        let simd = Simd::available().find(|simd| simd.name() == name);
+        let simd = simd.ok_or_else(|| bad_argument(format!("this CPU cannot run {name:?}")))?;
+        Ok(one_mut(crowd, "crowd")?.crowd.set_simd(simd)?)
     })
 }
 

@@ -6,7 +6,8 @@ use std::ptr::null;
 use afterswing::{FeedFrame, FeedReader, WriterState};
 
 use crate::boundary::{AfterswingStatus, Failure, Out, free, guard, one, one_mut, text};
-use crate::frame::{AfterswingFrame, Names};
+use crate::frame::AfterswingFrame;
+use crate::names::Names;
 
 /// A reader of a feed. It never holds the writer up.
 pub struct AfterswingFeed {
@@ -55,8 +56,8 @@ pub unsafe extern "C" fn afterswing_feed_open(
     guard(|| unsafe {
         let out = Out::new(feed, 1, "feed")?;
         let reader = FeedReader::open(text(path, "path")?)?;
-        let names = Names::new(reader.schema(), &[], &[]);
-        out.fill([Box::into_raw(Box::new(AfterswingFeed { reader, names, copy: None }))]);
+        let names = Names::of_schema(reader.schema());
+        out.hand_over(AfterswingFeed { reader, names, copy: None });
         Ok(())
     })
 }

@@ -1,11 +1,7 @@
 //! The engine's plain data, under C names.
 
-use std::ffi::{CString, c_char};
-
-use afterswing::{Event, Frame, Schema};
+use afterswing::{Event, Frame};
 use bytemuck::{Pod, Zeroable};
-
-use crate::boundary::c_string;
 
 /// A joint's transform: in model space in a frame, and relative to its parent in a pushed pose.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,7 +25,7 @@ pub struct AfterswingRoot {
     pub rotation: [f64; 4],
 }
 
-/// A signal, or a region's entry into a stage.
+/// A signal, a region's entry into a stage, a clip's end or a footstep.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct AfterswingEvent {
@@ -45,42 +41,6 @@ pub struct AfterswingEvent {
     pub magnitude: f32,
     /// The event's direction: a unit vector in world axes, or zero.
     pub direction: [f32; 3],
-}
-
-/// What happened to a character in a step.
-#[repr(u32)]
-pub enum AfterswingFlag {
-    /// A character holds the row.
-    Alive = 1,
-    /// The character's root jumped.
-    Teleported = 2,
-    /// The character's pose jumped.
-    PoseCut = 4,
-    /// The character's secondary motion started again.
-    HistoryReset = 8,
-    /// The analysis ignored this step's motion.
-    DerivativesSuppressed = 16,
-    /// The character sleeps.
-    Asleep = 32,
-    /// The character's state was not finite, and was reset.
-    NonFinite = 64,
-}
-
-/// Where a region is in an action.
-#[repr(u32)]
-pub enum AfterswingStage {
-    /// The region is at rest, between cycles.
-    StartingPose = 0,
-    /// The region winds up for an action.
-    Anticipation = 1,
-    /// The region makes its stroke, up to the peak.
-    Action = 2,
-    /// The region carries on past the peak.
-    Overshoot = 3,
-    /// The region comes back against the action.
-    Recoil = 4,
-    /// The region comes to rest.
-    Settle = 5,
 }
 
 /// One step's arrays, row after row. An array that is not published is null.
@@ -117,8 +77,20 @@ pub struct AfterswingFrame {
     pub event_count: usize,
     /// How many more events there was no room for.
     pub events_dropped: u64,
+    /// The number of properties in a row.
+    pub property_count: usize,
+    /// Each `[[property]]`'s value. A bool is 0 or 1.
+    pub properties: *const f32,
+    /// Each region's preparation energy, 0 to 1.
+    pub preparations: *const f32,
+    /// Each region's trend of action energy, per second.
+    pub trends: *const f32,
+    /// The number of modules in a row of `responses`.
+    pub modules: usize,
+    /// Each module's response weight, 0 to 1.
+    pub responses: *const f32,
     /// Zero, and room for later versions.
-    pub reserved: [u64; 8],
+    pub reserved: [u64; 2],
 }
 
 impl AfterswingFrame {
@@ -143,45 +115,13 @@ impl AfterswingFrame {
             events: start(events),
             event_count: events.len(),
             events_dropped,
-            reserved: [0; 8],
+            property_count: schema.properties.len(),
+            properties: start(frame.properties()),
+            preparations: start(frame.preparations()),
+            trends: start(frame.trends()),
+            modules: schema.modules.len(),
+            responses: start(frame.responses()),
+            reserved: [0; 2],
         }
-    }
-}
-
-/// A list of names.
-#[repr(u32)]
-pub enum AfterswingNames {
-    /// The joints of a frame.
-    Joints = 0,
-    /// The regions.
-    Regions = 1,
-    /// The kinds of event.
-    EventKinds = 2,
-    /// A crowd's clips. A feed has none.
-    Clips = 3,
-    /// What was odd about a crowd's files and settings. A feed has none.
-    Warnings = 4,
-}
-
-/// In the order of `AfterswingNames`, with the joints' parents.
-pub(crate) struct Names {
-    lists: [Vec<CString>; 5],
-    pub parents: Vec<i32>,
-}
-
-impl Names {
-    pub fn new(schema: &Schema, clips: &[String], warnings: &[String]) -> Self {
-        let lists = [&schema.joints[..], &schema.regions, &schema.event_kinds, clips, warnings];
-        Self {
-            lists: lists.map(|list| list.iter().map(|name| c_string(name)).collect()),
-            parents: schema.parents.clone(),
-        }
-    }
-
-    pub fn get(&self, list: u32, index: usize) -> *const c_char {
-        self.lists
-            .get(list as usize)
-            .and_then(|list| list.get(index))
-            .map_or(std::ptr::null(), |name| name.as_ptr())
     }
 }

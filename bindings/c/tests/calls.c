@@ -114,6 +114,67 @@ static void each_setter_shows_in_the_frame(void) {
     afterswing_crowd_free(crowd);
 }
 
+static void misuse_of_a_live_crowd_changes_nothing(void) {
+    AfterswingCrowdOptions options = {.capacity = 2, .threads = 1};
+    options.config_text = "signals.custom_signal_names = ['Hit']";
+    AfterswingCrowd *crowd;
+    AfterswingPool *pool;
+    OK(afterswing_pool_new(1, &pool));
+    FAILS(afterswing_crowd_new_in_pool(&options, pool, &crowd), BAD_ARGUMENT, "no count of threads");
+    options.threads = 0;
+    OK(afterswing_crowd_new_in_pool(&options, pool, &crowd));
+    afterswing_pool_free(pool);
+    AfterswingSpawn spawn = afterswing_default_spawn();
+    uint64_t ids[2] = {0, 0};
+    OK(afterswing_crowd_spawn(crowd, 1, &spawn, ids));
+
+    const uint8_t *bytes;
+    size_t size;
+    uint8_t before[1 << 16];
+    OK(afterswing_crowd_snapshot(crowd, &bytes, &size));
+    assert(size <= sizeof before);
+    memcpy(before, bytes, size);
+
+    uint32_t handle, details[2] = {9, 9};
+    float magnitudes[2] = {1, 1}, directions[6] = {0};
+    AfterswingSource source = {.kind = AFTERSWING_SOURCE_KIND_JUMP};
+    AfterswingAgent twins[2] = {afterswing_default_agent(5), afterswing_default_agent(5)};
+    AfterswingGround *ground;
+    AfterswingOwner *owner;
+    FAILS(afterswing_crowd_find(crowd, AFTERSWING_NAMES_SIGNALS, "Hot", &handle), BAD_ARGUMENT, "closest: \"Hit\"");
+    FAILS(afterswing_crowd_find(crowd, 99, "Hit", &handle), BAD_ARGUMENT, "list 99");
+    FAILS(afterswing_crowd_send_signals(crowd, 1, ids, 1, magnitudes, directions), BAD_ARGUMENT, "no custom signal 1");
+    FAILS(afterswing_crowd_send_signals(crowd, 2, ids, 0, magnitudes, directions), STALE_ID, "not in this crowd");
+    FAILS(afterswing_crowd_send_signals(crowd, 1, ids, 0, magnitudes, NULL), BAD_POINTER, "directions is null");
+    FAILS(afterswing_crowd_details(crowd, 2, ids, details), STALE_ID, "not in this crowd");
+    assert(details[0] == 9);
+    FAILS(afterswing_crowd_ids(crowd, 0, NULL), BAD_ARGUMENT, "do not fit");
+    FAILS(afterswing_crowd_mark_actions(crowd, 1, ids, 7), BAD_ARGUMENT, "no mark 7");
+    FAILS(afterswing_crowd_set_items(crowd, 1, ids, &(int32_t){-2}), BAD_ARGUMENT, "no item -2");
+    FAILS(afterswing_crowd_add_sources(crowd, 1, ids, 0, &source), BAD_ARGUMENT, "duration of 0");
+    source.kind = 4;
+    FAILS(afterswing_crowd_add_sources(crowd, 1, ids, 0, &source), BAD_ARGUMENT, "kind of source 4");
+    FAILS(afterswing_crowd_follow(crowd, 2, twins, 0.1), BAD_ARGUMENT, "listed twice");
+    FAILS(afterswing_crowd_configure_warp(crowd, "movement.gravity = 1"), BAD_ARGUMENT, "only [warp]");
+    FAILS(afterswing_crowd_restore(crowd, size / 2, before), BAD_ARGUMENT, "snapshot");
+    FAILS(afterswing_crowd_finish_recorder(crowd), BAD_ARGUMENT, "not being recorded");
+    FAILS(afterswing_crowd_set_simd(crowd, "mmx"), BAD_ARGUMENT, "mmx");
+    FAILS(afterswing_movement_state_read(0, NULL, NULL, NULL), BAD_ARGUMENT, "damaged");
+    FAILS(afterswing_ground_height_field(0, 0, 1, SIZE_MAX, 2, magnitudes, &ground), BAD_ARGUMENT, "entries");
+    FAILS(afterswing_ground_from_function(NULL, NULL, &ground), BAD_POINTER, "surfaces is null");
+    FAILS(afterswing_ground_load("missing.glb", NULL, &ground), IO, "missing.glb");
+    OK(afterswing_owner_new(ids[0], &owner));
+    FAILS(afterswing_owner_end_input(owner, crowd), BAD_ARGUMENT, "no input has begun");
+    afterswing_owner_free(owner);
+
+    OK(afterswing_crowd_snapshot(crowd, &bytes, &size));
+    assert(memcmp(before, bytes, size) == 0);
+    const char *toml;
+    OK(afterswing_crowd_config(crowd, &toml));
+    assert(strstr(toml, "\"Hit\""));
+    afterswing_crowd_free(crowd);
+}
+
 static void step_and_free_in_a_fork(AfterswingCrowd *crowd) {
     pid_t child = fork();
     if (child == 0) {
@@ -158,6 +219,7 @@ int main(int argc, char **argv) {
     assert(argc == 3 && strchr(afterswing_version(), '.'));
     misuse_is_refused(argv[1]);
     each_setter_shows_in_the_frame();
+    misuse_of_a_live_crowd_changes_nothing();
     a_feed_holds_the_crowds_frames(argv[1], argv[2]);
     return 0;
 }
