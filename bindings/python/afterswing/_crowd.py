@@ -1,20 +1,24 @@
 """Stepping many characters at once."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._asset import Asset, load, resolve
-from ._types import EVENT, Config, Schema, StrPath, find_clip, schema_of, warn_of
+from ._analysis import AnalysisCalls
+from ._asset import Asset, load, resolve, retargeting_of
+from ._columns import Handles, as_handles, as_ids, as_records, as_roots, each, rows_of
+from ._movement import MovementCalls
+from ._moves import Collide, native_collision
+from ._replication import MovementState
+from ._state import StateCalls
+from ._tables import CHANNELS, Detail
+from ._types import EVENT, Config, Schema, StrPath, find_clip, member_of, schema_of, warn_of
 
-#: One clip for all, or one each, by name or by index.
-Clips: TypeAlias = str | int | Sequence[str | int] | NDArray[Any]
-NOTHING = np.zeros(0)
-DETAILS = ("full", "pose_only", "asleep")
+PLAYING = np.dtype([("clip", "u4"), ("time", "f8"), ("speed", "f8")])
 
 
 class Advance(NamedTuple):
@@ -33,43 +37,16 @@ def standard_config() -> dict[str, Any]:
     return config
 
 
-def _ids(ids: ArrayLike) -> NDArray[np.uint64]:
-    array = np.atleast_1d(np.asarray(ids))
-    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
-        raise ValueError(
-            f"ids must be a list of integers, not {array.dtype} of shape {array.shape}"
-        )
-    return np.require(array, np.uint64, ("C", "A"))
-
-
-def _each(
-    name: str, values: ArrayLike, shape: tuple[int, ...], dtype: type = np.float64
-) -> NDArray[Any]:
-    """A flat array with a value for each character, from that or from one for all."""
-    array: NDArray[Any] = np.asarray(values, dtype)
-    if array.shape not in (shape, shape[1:]):
-        raise ValueError(f"{name} must have shape {shape} or {shape[1:]}, not {array.shape}")
-    return np.require(np.broadcast_to(array, shape), requirements=("C", "A")).reshape(-1)
-
-
-def _roots(values: ArrayLike, count: int) -> NDArray[np.float64]:
-    array = np.asarray(values, np.float64)
-    if array.shape[-1:] == (3,):
-        array = np.concatenate(
-            [array, np.broadcast_to([0, 0, 0, 1], (*array.shape[:-1], 4))], axis=-1
-        )
-    return _each("roots", array, (count, 7))
-
-
-class Crowd:
+class Crowd(AnalysisCalls, MovementCalls, StateCalls):
     """Up to ``capacity`` characters that share a skeleton, its clips and a config.
 
     ``source`` is one file or several, or an :class:`Asset`; without it, the standard scene's
     creature. ``config`` and ``chains`` are as for :func:`bake`.
 
     A setter takes an array of ids, and a value for each or one for all. A root is
-    ``x y z qx qy qz qw``, or just ``x y z``. A call that raises has changed nothing. Arrays that
-    are read have a row for each of ``capacity``, and are copies.
+    ``x y z qx qy qz qw``, or just ``x y z``. A call that raises has changed nothing. A getter
+    that takes ids gives a value for each. A frame's arrays have a row for each of ``capacity``, and
+    are copies.
     """
 
     def __init__(
@@ -85,7 +62,10 @@ class Crowd:
         if source is None:
             rig, default = _native.Rig.standard()
         else:
-            asset = source if isinstance(source, Asset) else load(source)
+            if isinstance(source, Asset):
+                asset = source
+            else:
+                asset = load(source, retarget=retargeting_of(config))
             rig, default = asset._native.rig(), asset._native.guess()
         self._native = _native.Crowd(rig, resolve(config, default, chains), capacity)
         self._joints = rig.joints()
@@ -111,19 +91,32 @@ class Crowd:
         """The instruction set: ``avx512``, ``avx2`` or ``portable``."""
         return self._native.state()[2]
 
+    def set_simd(self, simd: str) -> None:
+        """Switches the instruction set, which changes speed and never results."""
+        self._native.set_simd(simd)
+
+    def config(self) -> dict[str, Any]:
+        """A copy of every setting."""
+        config: dict[str, Any] = json.loads(self._native.config())
+        return config
+
+    def contains(self, ids: ArrayLike) -> NDArray[np.bool_]:
+        """Whether each id names one of this crowd's characters."""
+        return self._get("contains", ids).astype(bool)
+
     def ids(self) -> NDArray[np.uint64]:
         """Every character, in row order. :meth:`rows` says where each is in the other arrays."""
         return self._native.ids()
 
     def rows(self, ids: ArrayLike) -> NDArray[np.int64]:
         """The row that each character keeps for life."""
-        return self._native.rows(_ids(ids))
+        return self._native.rows(as_ids(ids))
 
     def spawn(
         self,
         roots: ArrayLike,
         *,
-        clip: Clips = 0,
+        clip: Handles = 0,
         time: ArrayLike = 0,
         speed: ArrayLike = 1,
         loop: ArrayLike = True,
@@ -133,7 +126,7 @@ class Crowd:
         count = len(np.atleast_2d(np.asarray(roots)))
         plays = self._plays(count, clip, time=time, speed=speed, loop=loop, fade=0)
         return self._native.spawn(
-            _roots(roots, count), _each("scale", scale, (count,), np.float32), plays
+            as_roots(roots, count), each("scale", scale, (count,), np.float32), plays
         )
 
     def populate(self, seed: int = 0) -> NDArray[np.uint64]:
@@ -143,12 +136,12 @@ class Crowd:
 
     def despawn(self, ids: ArrayLike) -> None:
         """Removes characters. Their ids are stale from then on."""
-        self._native.despawn(_ids(ids))
+        self._native.despawn(as_ids(ids))
 
     def play(
         self,
         ids: ArrayLike,
-        clip: Clips,
+        clip: Handles,
         *,
         time: ArrayLike = 0,
         speed: ArrayLike = 1,
@@ -156,15 +149,22 @@ class Crowd:
         fade: ArrayLike = 0,
     ) -> None:
         """Starts clips, with a crossfade of ``fade`` seconds."""
-        who = _ids(ids)
-        self._native.set(
-            "play", who, self._plays(len(who), clip, time=time, speed=speed, loop=loop, fade=fade)
-        )
+        who = as_ids(ids)
+        plays = self._plays(len(who), clip, time=time, speed=speed, loop=loop, fade=fade)
+        self._native.set("play", who, 0, plays)
+
+    def playing(self, ids: ArrayLike) -> NDArray[np.void]:
+        """Records of each character's ``clip`` by index, its ``time`` in it, and its ``speed``."""
+        return as_records(self._get("playing", ids), PLAYING)
+
+    def root(self, ids: ArrayLike) -> NDArray[np.float64]:
+        """``[n, 7]`` after the latest step, teleport or restore. :meth:`roots` is the frame's."""
+        return self._get("root", ids).reshape(-1, 7)
 
     def set_roots(self, ids: ArrayLike, roots: ArrayLike) -> None:
         """Says where roots are at the end of the next advance. Clips no longer move them."""
-        who = _ids(ids)
-        self._native.set("roots", who, _roots(roots, len(who)))
+        who = as_ids(ids)
+        self._native.set("roots", who, 0, as_roots(roots, len(who)))
 
     def set_velocities(self, ids: ArrayLike, velocities: ArrayLike) -> None:
         """Gives characters a velocity in m/s, in place of their clips' travel."""
@@ -176,7 +176,7 @@ class Crowd:
 
     def release_roots(self, ids: ArrayLike) -> None:
         """Lets clips move the roots again."""
-        self._native.set("release", _ids(ids), NOTHING)
+        self._tell("release", ids)
 
     def set_speeds(self, ids: ArrayLike, speeds: ArrayLike) -> None:
         """Changes the pace of the clips that are playing."""
@@ -188,34 +188,39 @@ class Crowd:
 
     def set_local_poses(self, ids: ArrayLike, poses: ArrayLike) -> None:
         """Pushes ``[joints, 8]`` parent-relative poses for the next advance, in place of clips."""
-        who = _ids(ids)
+        who = as_ids(ids)
         self._native.set_local_poses(
-            who, _each("poses", poses, (len(who), self._joints, 8), np.float32)
+            who, each("poses", poses, (len(who), self._joints, 8), np.float32)
         )
 
     def teleport(self, ids: ArrayLike, roots: ArrayLike, *, carry_history: bool = False) -> None:
         """Puts characters elsewhere at once. Secondary motion restarts, unless it is carried."""
-        who = _ids(ids)
-        self._native.set("carry" if carry_history else "teleport", who, _roots(roots, len(who)))
+        who = as_ids(ids)
+        what = "carry" if carry_history else "teleport"
+        self._native.set(what, who, 0, as_roots(roots, len(who)))
 
-    def set_details(self, ids: ArrayLike, details: ArrayLike) -> None:
-        """Changes how much work characters get: ``full``, ``pose_only`` or ``asleep``."""
-        names = np.asarray(details, object)
-        if unknown := [name for name in names.flat if name not in DETAILS]:
-            raise ValueError(f"a detail must be full, pose_only or asleep, not {unknown[0]!r}")
-        self._set("details", ids, np.reshape([DETAILS.index(it) for it in names.flat], names.shape))
+    def set_details(self, ids: ArrayLike, details: Handles) -> None:
+        """Changes how much work characters get: a :class:`Detail`, or its name in lower case."""
+        self._set("details", ids, as_handles(details, lambda it: member_of(Detail, "a detail", it)))
+
+    def details(self, ids: ArrayLike) -> NDArray[np.uint8]:
+        """Each character's :class:`Detail`."""
+        return self._get("details", ids).astype(np.uint8)
 
     def step(self, steps: int = 1) -> None:
         """Runs so many fixed steps. Ctrl-C stops it between two of them."""
         if steps < 0:
             raise ValueError(f"cannot run {steps} steps")
-        events, self.events_dropped = self._native.step(steps)
-        self.events = events.view(EVENT)
+        self._keep_events(*self._native.step(steps))
 
-    def advance(self, seconds: float) -> Advance:
-        """Lets time pass, and runs the fixed steps that are due."""
-        (events, self.events_dropped), done = self._native.advance(seconds)
-        self.events = events.view(EVENT)
+    def advance(self, seconds: float, *, collide: Collide | None = None) -> Advance:
+        """Lets time pass, and runs the fixed steps that are due.
+
+        Before each step's poses, ``collide`` gets every proposed move as records of ``MOVE``, and
+        may change their ``to`` in place. The ground comes after it.
+        """
+        events, done = self._native.advance(seconds, native_collision(collide))
+        self._keep_events(*events)
         return Advance(*done)
 
     def poses(
@@ -225,29 +230,42 @@ class Crowd:
 
         With ``previous``, it is the step before the latest, which a renderer blends from.
         """
-        return self._read(
-            "pose", np.float32, len(self.schema.joints), 8, out=out, previous=previous
-        )
+        return self.channel("pose", out, previous=previous)
 
     def roots(self, *, previous: bool = False) -> NDArray[np.float64]:
         """``[rows, 7]``."""
-        return self._read("root", np.float64, 7, previous=previous)
+        return self.channel("root", previous=previous)
 
     def skinning(self) -> NDArray[np.float32]:
         """``[rows, joints, 3, 4]``, if ``output.channels`` has ``skinning``."""
-        return self._read("skinning", np.float32, len(self.schema.joints), 3, 4)
+        return self.channel("skinning")
 
     def flags(self) -> NDArray[np.uint16]:
         """``[rows]``, of :class:`Flags` bits."""
-        return self._read("flags", np.uint16)
+        return self.channel("flags")
 
     def energies(self) -> NDArray[np.float32]:
         """``[rows, regions]`` of action energy."""
-        return self._read("energy", np.float32, len(self.schema.regions))
+        return self.channel("energy")
 
     def stages(self) -> NDArray[np.uint8]:
         """``[rows, regions]`` of :class:`Stage` numbers."""
-        return self._read("stage", np.uint8, len(self.schema.regions))
+        return self.channel("stage")
+
+    def channel(
+        self, name: str, out: NDArray[Any] | None = None, *, previous: bool = False
+    ) -> NDArray[Any]:
+        """Any of ``output.channels``, such as ``id`` or ``response``, as for :meth:`poses`."""
+        if name not in CHANNELS:
+            raise ValueError(f"a channel must be one of {list(CHANNELS)}, not {name!r}")
+        shape = tuple(self._native.shape(name))
+        dtype = np.dtype(CHANNELS[name])
+        if out is None:
+            out = np.empty(shape, dtype)
+        elif out.shape != shape or out.dtype != dtype or not out.flags.carray:
+            raise ValueError(f"out must be a writable, contiguous {dtype} array of shape {shape}")
+        self._native.read(name, previous, out.reshape(-1).view(np.uint8))
+        return out
 
     def publish_to_feed(self, path: StrPath) -> None:
         """Writes frames into a feed from the next step on, for :func:`open_feed` to view."""
@@ -265,32 +283,14 @@ class Crowd:
         """
         self._native.restore(snapshot)
 
-    def _plays(self, count: int, clip: Clips, **columns: ArrayLike) -> NDArray[np.float64]:
-        choices = np.asarray(clip, object)
-        indices = np.reshape([find_clip(it, self.clip_names) for it in choices.flat], choices.shape)
-        named = {"clip": indices, **columns}
-        return np.stack([_each(name, it, (count,)) for name, it in named.items()], axis=1).reshape(
-            -1
-        )
+    def export_movement(self, id: int) -> MovementState:
+        """One character's movement, for a :class:`Proxy` or an :class:`Owner` in another crowd."""
+        return MovementState(self._native.export_movement(id))
 
-    def _set(self, what: str, ids: ArrayLike, values: ArrayLike, *shape: int) -> None:
-        who = _ids(ids)
-        self._native.set(what, who, _each(what, values, (len(who), *shape)))
+    def _plays(self, count: int, clip: Handles, **columns: ArrayLike) -> NDArray[np.float64]:
+        clips = as_handles(clip, lambda it: find_clip(it, self.clip_names))
+        return rows_of(count, clip=(clips, 1), **{name: (it, 1) for name, it in columns.items()})
 
-    def _read(
-        self,
-        channel: str,
-        dtype: type,
-        *each: int,
-        out: NDArray[Any] | None = None,
-        previous: bool = False,
-    ) -> NDArray[Any]:
-        shape = (self.schema.characters, *each)
-        if out is None:
-            out = np.empty(shape, dtype)
-        elif out.shape != shape or out.dtype != np.dtype(dtype) or not out.flags.carray:
-            raise ValueError(
-                f"out must be a writable, contiguous {np.dtype(dtype)} array of shape {shape}"
-            )
-        self._native.read(channel, previous, out.reshape(-1).view(np.uint8))
-        return out
+    def _keep_events(self, records: NDArray[np.uint8], dropped: int) -> None:
+        self.events = records.view(EVENT)
+        self.events_dropped = dropped

@@ -8,7 +8,7 @@ import json
 import os
 import tempfile
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -123,6 +123,12 @@ def _check_patience(waited: float, worker_timeout: float) -> None:
         )
 
 
+def _with_lists(row: dict[str, Any]) -> dict[str, Any]:
+    """A row, with its reasons and the first and last frame of each clean range also as lists."""
+    ranges = [[int(frame) for frame in span.split("-")] for span in row["clean_ranges"].split()]
+    return {**row, "reasons_list": row["reasons"].split(), "clean_ranges_list": ranges}
+
+
 def evaluate(
     paths: Source,
     *,
@@ -142,7 +148,8 @@ def evaluate(
     """A row for each clip in some files or folders, as ``pandas.DataFrame`` takes them.
 
     They are the rows of ``afterswing eval``, and with ``out`` all of its tables and its report are
-    written too. A bad file is a row with its error. ``config`` goes over the ``mocap`` preset.
+    written too. ``reasons_list`` and ``clean_ranges_list`` are two of the columns as lists.
+    A bad file is a row with its error. ``config`` goes over the ``mocap`` preset.
     Each doubt about the results, such as a guessed unit, is a warning. A dict of arrays, such as a
     pickle that you have loaded, reads like a ``.npz`` file.
 
@@ -178,7 +185,7 @@ def evaluate(
             results.add(batch)
         warn_of(results.finish(dataset))
         with open(folder / "clips.jsonl", "rb") as rows:
-            return [json.loads(row) for row in rows]
+            return [_with_lists(json.loads(row)) for row in rows]
 
 
 def _frames_first(array: NDArray[Any]) -> NDArray[Any]:
@@ -192,8 +199,31 @@ def _frames_first(array: NDArray[Any]) -> NDArray[Any]:
     return array
 
 
+def _is_clip(array: NDArray[Any]) -> bool:
+    axes = {3: 3, **dict.fromkeys(FEATURES, 2)}.get(array.shape[-1] if array.ndim else 0)
+    return array.ndim == axes and array.dtype.kind in "fiu"
+
+
+def _clips_of(positions: Any) -> tuple[list[NDArray[Any]], bool]:
+    """Each clip with its frames first, and whether they came as a batch."""
+    expected = "expected numbers of shape [frames, joints, 3] or [frames, 263], or a batch of those"
+    if isinstance(positions, list | tuple) and positions:
+        listed = [_frames_first(np.asarray(it)) for it in positions]
+        if all(map(_is_clip, listed)):
+            return listed, True
+        if len({it.shape for it in listed}) > 1:
+            index, odd = next((at, it) for at, it in enumerate(listed) if not _is_clip(it))
+            raise ValueError(f"{expected}; clip {index} is {odd.dtype} of shape {odd.shape}")
+    array = _frames_first(np.asarray(positions))
+    if _is_clip(array):
+        return [array], False
+    if array.ndim and _is_clip(np.broadcast_to(np.zeros((), array.dtype), array.shape[1:])):
+        return list(array), True
+    raise ValueError(f"{expected}, not {array.dtype} of shape {array.shape}")
+
+
 def evaluate_positions(
-    positions: ArrayLike,
+    positions: ArrayLike | Sequence[ArrayLike],
     fps: float,
     *,
     lengths: Iterable[int] | None = None,
@@ -207,32 +237,30 @@ def evaluate_positions(
 
     A clip is ``[frames, joints, 3]``, ``[frames, joints * 3]``, or the 263, 251 or 322 columns of
     HumanML3D, KIT-ML or Motion-X. A batch is ``[clips, frames, joints, 3]``, ``[clips, joints, 3,
-    frames]`` or ``[clips, frames, columns]``, and ``lengths`` gives the frames of each clip before
-    any padding. With ``events``, each row also has the list of its events.
+    frames]``, ``[clips, frames, columns]``, or a list of clips of any lengths. ``lengths`` gives
+    the frames of each clip before any padding. With ``events``, each row also has its events.
     """
-    array = _frames_first(np.asarray(positions))
-    axes = {3: 3, **dict.fromkeys(FEATURES, 2)}.get(array.shape[-1] if array.ndim else 0, -2)
-    if array.ndim not in (axes, axes + 1) or array.dtype.kind not in "fiu":
-        expected = "numbers of shape [frames, joints, 3] or [frames, 263], or a batch of those"
-        raise ValueError(f"expected {expected}, not {array.dtype} of shape {array.shape}")
-    batch = array if array.ndim > axes else array[None]
-    counts = (
-        np.full(len(batch), batch.shape[1]) if lengths is None else np.fromiter(lengths, np.int64)
-    )
-    if lengths is not None and (
-        len(counts) != len(batch) or np.any((counts < 1) | (counts > batch.shape[1]))
-    ):
-        raise ValueError(f"lengths must be {len(batch)} numbers from 1 to {batch.shape[1]}")
+    clips, is_batch = _clips_of(positions)
+    if lengths is not None:
+        counts = np.fromiter(lengths, np.int64)
+        padded = [len(clip) for clip in clips]
+        if len(counts) != len(clips) or np.any((counts < 1) | (counts > padded)):
+            longest = max(padded, default=0)
+            raise ValueError(f"lengths must be {len(clips)} numbers from 1 to {longest}")
+        clips = [clip[:count] for clip, count in zip(clips, counts, strict=True)]
 
+    by_shape: dict[tuple[int, ...], list[int]] = {}
+    for index, clip in enumerate(clips):
+        by_shape.setdefault(clip.shape, []).append(index)
     evaluator = _evaluator(_options(config, reading(unit, up, forward, fps), False))
-    rows: list[Any] = [None] * len(batch)
-    for count in np.unique(counts):
-        alike = np.flatnonzero(counts == count)
-        at_once = max(NUMBERS_AT_ONCE // max(batch[0, :count].size, 1), 1)
-        for some in np.split(alike, range(at_once, len(alike), at_once)):
-            found = evaluator.evaluate_positions(
-                np.require(batch[some, :count], np.float64, ("C", "A"))
-            )
-            for index, (row, raised) in zip(some, json.loads(found), strict=True):
-                rows[index] = {**row, "clip": str(index), **({"events": raised} if events else {})}
-    return rows if array.ndim > axes else rows[0]
+    rows: list[Any] = [None] * len(clips)
+    for alike in by_shape.values():
+        at_once = max(NUMBERS_AT_ONCE // max(clips[alike[0]].size, 1), 1)
+        for start in range(0, len(alike), at_once):
+            some = alike[start : start + at_once]
+            batch = np.array([clips[index] for index in some], np.float64, order="C")
+            found = json.loads(evaluator.evaluate_positions(batch))
+            for index, (row, raised) in zip(some, found, strict=True):
+                extra = {"events": raised} if events else {}
+                rows[index] = {**_with_lists(row), "clip": str(index), **extra}
+    return rows if is_batch else rows[0]

@@ -3,6 +3,7 @@
 import json
 import mmap
 import os
+import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,25 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._tables import CHANNELS
 from ._types import EVENT, Schema, StrPath, schema_of
 
-CHANNELS = (
-    "pose",
-    "root",
-    "id",
-    "energy",
-    "stage",
-    "flags",
-    "skinning",
-    "property",
-    "preparation",
-    "trend",
-    "response",
-)
 SCHEMA_OFFSET = 4096
 MANIFEST = "manifest.json"
-#: How often opening a recording starts again because a recorder moved its files meanwhile.
+#: How often opening starts again because a writer moved files or rewrote a schema meanwhile.
 RETRIES = 32
+#: Seconds to wait for a feed's writer to finish with its schema.
+RETRY_SECONDS = 0.002
 
 
 class _Channels(Mapping[str, NDArray[Any]]):
@@ -144,14 +135,28 @@ class Feed:
     """Takes frames from a feed, without ever holding its writer up."""
 
     def __init__(self, path: StrPath) -> None:
+        # The writer rewrites the schema in place as it closes, and half of each is no schema.
+        for retries_left in range(RETRIES, -1, -1):
+            try:
+                self._open(path)
+                break
+            except ValueError:
+                if not retries_left:
+                    raise
+                time.sleep(RETRY_SECONDS)
+        self.schema: Schema = schema_of(self._layout)
+
+    def _open(self, path: StrPath) -> None:
         with open(path, "rb") as file:
             self._native = _native.Feed(path)
             if not os.path.samestat(os.fstat(file.fileno()), os.stat(path)):
                 raise OSError(f"{os.fspath(path)} was replaced while it was being opened")
             self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        length = int.from_bytes(self._map[12:16], "little")
-        self._layout = json.loads(self._map[SCHEMA_OFFSET : SCHEMA_OFFSET + length])
-        self.schema: Schema = schema_of(self._layout)
+        end = SCHEMA_OFFSET + int.from_bytes(self._map[12:16], "little")
+        text = self._map[SCHEMA_OFFSET:end]
+        self._layout = json.loads(text)
+        if text != self._map[SCHEMA_OFFSET:end]:
+            raise ValueError(f"{os.fspath(path)} keeps being rewritten while it is opened")
 
     @property
     def published(self) -> int:

@@ -29,29 +29,6 @@ EVENT = np.dtype(
 )
 
 
-class Flags(enum.IntFlag):
-    """What happened to a character in a step."""
-
-    ALIVE = 1
-    TELEPORTED = 2
-    POSE_CUT = 4
-    HISTORY_RESET = 8
-    DERIVATIVES_SUPPRESSED = 16
-    ASLEEP = 32
-    NON_FINITE = 64
-
-
-class Stage(enum.IntEnum):
-    """Where a region is in an action."""
-
-    STARTING_POSE = 0
-    ANTICIPATION = 1
-    ACTION = 2
-    OVERSHOOT = 3
-    RECOIL = 4
-    SETTLE = 5
-
-
 @dataclasses.dataclass(frozen=True)
 class Schema:
     """The names behind the indices of a frame's arrays."""
@@ -85,9 +62,20 @@ def to_json(value: object) -> str:
     return json.dumps(value, default=plain, allow_nan=False)
 
 
+def _without_unstated(settings: object) -> object:
+    """Settings less the keys that are ``None``, which TOML can say only by leaving them out."""
+    if isinstance(settings, Mapping):
+        return {key: _without_unstated(it) for key, it in settings.items() if it is not None}
+    if isinstance(settings, list | tuple):
+        return [_without_unstated(it) for it in settings]
+    return settings
+
+
 def stated(config: Config) -> tuple[str, StrPath | None]:
     """Settings as JSON, or the file that has them."""
-    return (to_json(config), None) if isinstance(config, Mapping) else ("{}", config)
+    if isinstance(config, Mapping):
+        return to_json(_without_unstated(config)), None
+    return "{}", config
 
 
 def reading(
@@ -99,7 +87,7 @@ def reading(
     body_model: StrPath | None = None,
 ) -> dict[str, object]:
     return {
-        "unit": None if unit is None else str(unit),
+        "unit": unit_text(unit),
         "up": up,
         "forward": forward,
         "fps": fps,
@@ -123,6 +111,21 @@ def find_clip(clip: str | SupportsIndex, names: Sequence[str]) -> int:
     return operator.index(clip)
 
 
+def unit_text(unit: str | float | None) -> str | None:
+    return None if unit is None else str(unit)
+
+
 def warn_of(remarks: Iterable[str]) -> None:
     for remark in remarks:
         warnings.warn(remark, stacklevel=3)
+
+
+def member_of(table: type[enum.IntEnum], what: str, choice: object) -> int:
+    """The number of a table's entry, from that or from its name in lower case."""
+    names = [member.name.lower() for member in table]
+    if isinstance(choice, str) and choice in names:
+        return names.index(choice)
+    if isinstance(choice, int | np.integer) and 0 <= choice < len(names):
+        return int(choice)
+    words = f"{', '.join(names[:-1])} or {names[-1]}"
+    raise ValueError(f"{what} must be 0 to {len(names) - 1}, or {words}, not {choice!r}")

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use afterswing::settings::Config;
-use afterswing::{ArrayOptions, BakeOptions, ImportOptions, Transform, scene};
+use afterswing::{ArrayOptions, BakeOptions, ImportOptions, JointMap, Transform, scene};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::runtime::{Array, flat, from_json, invalid, raise, to_json, work};
+use crate::runtime::{Array, flat, from_json, parse, raise, to_json, work};
 
 #[derive(Deserialize)]
 pub(crate) struct ImportArguments {
@@ -23,19 +23,10 @@ pub(crate) struct ImportArguments {
 
 impl ImportArguments {
     pub fn options(&self) -> PyResult<ImportOptions> {
-        fn parse<T: std::str::FromStr<Err = afterswing::Error>>(
-            name: &str,
-            text: &Option<String>,
-        ) -> PyResult<Option<T>> {
-            text.as_deref()
-                .map(str::parse)
-                .transpose()
-                .map_err(|error| invalid(format!("{name}: {error}")))
-        }
         let mut options = ImportOptions::default();
-        options.unit = parse("unit", &self.unit)?;
-        options.up = parse("up", &self.up)?;
-        options.forward = parse("forward", &self.forward)?;
+        options.unit = parse("unit", self.unit.as_deref())?;
+        options.up = parse("up", self.up.as_deref())?;
+        options.forward = parse("forward", self.forward.as_deref())?;
         options.fps = self.fps;
         Ok(options)
     }
@@ -64,28 +55,45 @@ pub(crate) fn resolve_config(stated: &str, path: Option<PathBuf>) -> PyResult<St
 }
 
 #[pyclass(frozen)]
-pub(crate) struct Asset(afterswing::Asset);
+pub(crate) struct Asset(pub afterswing::Asset, Vec<JointMap>);
+
+fn map_as_json(map: &JointMap) -> Value {
+    json!({ "sources": map.sources, "is_retargeted": map.is_retargeted, "note": map.note })
+}
 
 #[pymethods]
 impl Asset {
+    /// Of `config`, only the retargeting counts.
     #[new]
     fn new(
         py: Python,
         paths: Vec<PathBuf>,
         skeleton: Option<PathBuf>,
         reading: &str,
+        config: &str,
     ) -> PyResult<Self> {
         let reading = from_json::<ImportArguments>(reading)?;
         let options = reading.options()?;
         let arrays = reading.array_options();
-        work(py, || {
-            afterswing::Asset::load_all_with(&paths, skeleton.as_deref(), &options, &arrays)
-        })
-        .map(Self)
+        let retarget = from_json::<Config>(config)?.retarget;
+        let skeleton = skeleton.as_deref();
+        let (asset, maps) = work(py, || {
+            afterswing::Asset::load_all_retargeted(&paths, skeleton, &options, &arrays, &retarget)
+        })?;
+        Ok(Self(asset, maps))
+    }
+
+    /// A copy that has the other's clips too.
+    fn joined(&self, py: Python, other: &Self, config: &str) -> PyResult<Self> {
+        let retarget = from_json::<Config>(config)?.retarget;
+        let mut joined = Self(self.0.clone(), self.1.clone());
+        let map = work(py, || joined.0.append_with(other.0.clone(), &retarget))?;
+        joined.1.push(map);
+        Ok(joined)
     }
 
     fn describe(&self) -> PyResult<String> {
-        let Self(asset) = self;
+        let Self(asset, maps) = self;
         let clips = asset.clips.iter().map(|it| json!({ "name": it.name(), "fps": it.fps(), "frames": it.frames().len(), "duration": it.duration() }));
         let joints = asset.skeleton.joints();
         to_json(&json!({
@@ -97,6 +105,7 @@ impl Asset {
             "up": asset.up.to_string(),
             "default_clip": asset.clips.iter().position(|it| !it.is_placeholder()).unwrap_or(0),
             "warnings": asset.warnings,
+            "joint_maps": Vec::from_iter(maps.iter().map(map_as_json)),
         }))
     }
 

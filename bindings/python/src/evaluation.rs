@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use afterswing::eval::{self, DatasetFile, EvalOptions, FileResult};
+use afterswing::eval::{self, CleanOptions, DatasetFile, EvalOptions, FileResult};
 use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use serde::Deserialize;
 
 use crate::asset::{ImportArguments, as_toml};
-use crate::runtime::{from_json, invalid, pool, raise, to_json, work};
+use crate::runtime::{from_json, invalid, parse, pool, raise, to_json, work};
 
 #[derive(Deserialize)]
 struct Options {
@@ -148,4 +148,28 @@ impl Results {
             *results = None;
         }
     }
+}
+
+/// What was written and left out, as JSON.
+#[pyfunction]
+pub(crate) fn clean(
+    py: Python,
+    evaluation: PathBuf,
+    out: PathBuf,
+    rate: Option<f64>,
+    unit: Option<&str>,
+    up: Option<&str>,
+    source: Option<PathBuf>,
+) -> PyResult<String> {
+    let mut options = CleanOptions::default();
+    options.rate = rate;
+    options.unit = parse("unit", unit)?;
+    options.up = parse("up", up)?;
+    options.source = source;
+    to_json(&work(py, || eval::clean(evaluation, out, &options, |_, _| ()))?)
+}
+
+#[pyfunction]
+pub(crate) fn compare(py: Python, folders: Vec<PathBuf>) -> PyResult<String> {
+    work(py, || afterswing::cli::comparison_as_json(&folders))
 }

@@ -1,10 +1,10 @@
 //! Threads, errors and JSON, as every call needs them.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use afterswing::Error;
-use numpy::{Element, PyArray1};
-use pyo3::exceptions::{PyLookupError, PyOSError, PyValueError};
+use numpy::{Element, PyArray1, PyReadonlyArray1};
+use pyo3::exceptions::{PyLookupError, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
@@ -18,6 +18,8 @@ pyo3::create_exception!(
 );
 
 pub(crate) type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+pub(crate) type In<'py, T> = PyReadonlyArray1<'py, T>;
 
 /// A pool, with the process that started it.
 type Owned = (u32, Arc<ThreadPool>);
@@ -87,4 +89,34 @@ pub(crate) fn flat<'py, T: Element + bytemuck::Pod>(
     values: &[impl bytemuck::Pod],
 ) -> Array<'py, T> {
     PyArray1::from_slice(py, bytemuck::cast_slice(values))
+}
+
+/// A flat array as whole values.
+pub(crate) fn cast<'a, T: bytemuck::Pod>(
+    array: &'a In<impl Element + bytemuck::Pod>,
+) -> PyResult<&'a [T]> {
+    bytemuck::try_cast_slice(array.as_slice()?).map_err(|_| invalid("an array has the wrong shape"))
+}
+
+/// The entry of one of the engine's tables that has this number.
+pub(crate) fn numbered<T: Copy>(table: &[T], number: usize, what: &str) -> PyResult<T> {
+    table.get(number).copied().ok_or_else(|| invalid(format!("there is no {what} {number}")))
+}
+
+/// A unit or an axis, if the argument `name` gives one.
+pub(crate) fn parse<T: std::str::FromStr<Err = Error>>(
+    name: &str,
+    text: Option<&str>,
+) -> PyResult<Option<T>> {
+    text.map(str::parse).transpose().map_err(|error| invalid(format!("{name}: {error}")))
+}
+
+/// Locks without waiting, which would hold the GIL that the other thread needs to finish.
+pub(crate) fn claim<'a, T>(shared: &'a Mutex<T>, what: &str) -> PyResult<MutexGuard<'a, T>> {
+    shared.try_lock().or_else(|error| match error {
+        TryLockError::WouldBlock => {
+            Err(PyRuntimeError::new_err(format!("another thread is using this {what}")))
+        }
+        TryLockError::Poisoned(poisoned) => Ok(poisoned.into_inner()),
+    })
 }

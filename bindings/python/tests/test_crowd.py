@@ -89,9 +89,15 @@ def test_misuse_raises_and_changes_nothing(crowd):
         (FileNotFoundError, "lost.bvh", lambda: aw.load("lost.bvh")),
         (ValueError, "unit: expected", lambda: aw.load("walk.bvh", unit="ell")),
         (ValueError, "not an afterswing feed", lambda: aw.open_feed("walk.bvh")),
-        (ValueError, r"shape \(9, 66\)", lambda: aw.evaluate_positions(np.zeros((9, 66)), 20)),
+        (ValueError, r"shape \(9, 67\)", lambda: aw.evaluate_positions(np.zeros((9, 67)), 20)),
         (ValueError, "frames a second", lambda: aw.evaluate_positions(np.zeros((9, 22, 3)), 0)),
     ]:
         with pytest.raises(error, match=words):
             call()
     assert crowd.snapshot() == before
+
+
+def test_a_whole_config_can_be_given_back():
+    config = aw.standard_config()
+    assert config["feet"]["enabled"] is None
+    assert aw.Crowd(capacity=1, config=config).config() == aw.Crowd(capacity=1).config() == config
