@@ -26,15 +26,6 @@ pub(super) fn compare(args: &CompareArgs) -> Result<()> {
     }
 }
 
-/// What `afterswing compare --json` prints, for the Python package.
-///
-/// # Errors
-///
-/// If a folder is not a finished evaluation.
-pub fn comparison_as_json(folders: &[impl AsRef<Path>]) -> Result<String> {
-    Ok(json!(crate::eval::compare::compare(folders)?).to_string())
-}
-
 fn csv(comparison: &Comparison) -> io::Result<Vec<u8>> {
     let mut table = csv::Writer::from_writer(Vec::new());
     let columns = comparison.sets.iter().cartesian_product(["mean", "low", "high", "n"]);

@@ -28,7 +28,6 @@ use clap::Parser;
 
 use crate::Error;
 use args::{Cli, Command};
-pub use compare::comparison_as_json;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {

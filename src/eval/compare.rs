@@ -54,6 +54,16 @@ pub(crate) struct Comparison {
     pub warnings: Vec<String>,
 }
 
+/// What `afterswing compare --json` prints, for the Python package.
+///
+/// # Errors
+///
+/// If a folder is not a finished evaluation.
+#[doc(hidden)]
+pub fn compare_as_json(folders: &[impl AsRef<Path>]) -> Result<String> {
+    Ok(serde_json::json!(compare(folders)?).to_string())
+}
+
 pub(crate) fn compare(folders: &[impl AsRef<Path>]) -> Result<Comparison> {
     let mut evaluations = Vec::new();
     let mut sets = Vec::new();

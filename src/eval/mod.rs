@@ -17,7 +17,6 @@
 mod actions;
 mod analysis;
 pub(crate) mod clean;
-#[cfg(feature = "cli")]
 pub(crate) mod compare;
 mod dataset;
 mod evaluator;
@@ -33,6 +32,7 @@ mod verdict;
 mod worst;
 
 pub use clean::{CleanOptions, Cleaned, clean};
+pub use compare::compare_as_json;
 pub use dataset::{Dataset, DatasetFile};
 pub use evaluator::Evaluator;
 pub use options::EvalOptions;

@@ -10,6 +10,9 @@ use super::quality::{Fault, Finding, GRAVITY};
 use super::row::{ClipEvent, ClipResult, ClipRow, Verdict, rounded};
 use crate::settings::EvalSettings;
 
+/// A clip that skates steadily has stretches that are up to this many times as fast.
+const SLIDES_IN_SKATE: f64 = 3.0;
+
 /// Whether a key of `[eval]` is a limit, which has no say in what is measured.
 fn is_limit(key: &str) -> bool {
     key.starts_with("max_") || key.starts_with("min_")
@@ -130,9 +133,11 @@ fn compare<'a>(finding: &'a Finding<String>, row: &ClipRow, limits: &EvalSetting
         Fault::NonFinite => in_all("non_finite", metrics.non_finite, limits.max_non_finite.into()),
         Fault::Jitter => each("jitter", magnitude, limits.max_jitter * size),
         Fault::FootSkate => each("foot_skate", magnitude, limits.max_foot_skate * size),
-        Fault::Slide => {
-            each("slide", magnitude, limits.max_slide.max(limits.max_foot_skate) * size)
-        }
+        Fault::Slide => each(
+            "slide",
+            magnitude,
+            limits.max_slide.max(SLIDES_IN_SKATE * limits.max_foot_skate) * size,
+        ),
         Fault::GroundPenetration => {
             each("ground_penetration", magnitude, limits.max_ground_penetration * size)
         }

@@ -62,7 +62,8 @@ settings! {
         max_jitter: f64 = 0.008, 0.0..=LARGE;
         /// The foot skating above which a clip is dropped, in m/s.
         max_foot_skate: f64 = 0.13, 0.0..=LARGE;
-        /// The fastest slide in a clip that is kept whole, in m/s, or `max_foot_skate` if that is more.
+        /// The fastest slide in a clip that is kept whole, in m/s, or three times `max_foot_skate`
+        /// if that is more.
         max_slide: f64 = 0.5, 0.42..=LARGE;
         /// The greatest depth under the floor in a clip that is kept whole, in metres.
         max_ground_penetration: f64 = 0.12, 0.0..=LARGE;

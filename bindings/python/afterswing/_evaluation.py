@@ -142,13 +142,14 @@ def evaluate(
     body_model: StrPath | None = None,
     arrays: bool = False,
     resume: bool = False,
+    lists: bool = False,
     client: Any = None,
     worker_timeout: float | None = 3600.0,
 ) -> list[dict[str, Any]]:
     """A row for each clip in some files or folders, as ``pandas.DataFrame`` takes them.
 
     They are the rows of ``afterswing eval``, and with ``out`` all of its tables and its report are
-    written too. ``reasons_list`` and ``clean_ranges_list`` are two of the columns as lists.
+    written too. With ``lists``, each row also has ``reasons_list`` and ``clean_ranges_list``.
     A bad file is a row with its error. ``config`` goes over the ``mocap`` preset.
     Each doubt about the results, such as a guessed unit, is a warning. A dict of arrays, such as a
     pickle that you have loaded, reads like a ``.npz`` file.
@@ -185,7 +186,7 @@ def evaluate(
             results.add(batch)
         warn_of(results.finish(dataset))
         with open(folder / "clips.jsonl", "rb") as rows:
-            return [_with_lists(json.loads(row)) for row in rows]
+            return [_with_lists(row) if lists else row for row in map(json.loads, rows)]
 
 
 def _frames_first(array: NDArray[Any]) -> NDArray[Any]:
@@ -232,13 +233,15 @@ def evaluate_positions(
     up: str | None = None,
     forward: str | None = None,
     events: bool = False,
+    lists: bool = False,
 ) -> Any:
     """The row of one clip in memory, or a list of rows for a batch.
 
     A clip is ``[frames, joints, 3]``, ``[frames, joints * 3]``, or the 263, 251 or 322 columns of
     HumanML3D, KIT-ML or Motion-X. A batch is ``[clips, frames, joints, 3]``, ``[clips, joints, 3,
     frames]``, ``[clips, frames, columns]``, or a list of clips of any lengths. ``lengths`` gives
-    the frames of each clip before any padding. With ``events``, each row also has its events.
+    the frames of each clip before any padding. With ``events``, each row also has its events,
+    and with ``lists`` its ``reasons_list`` and ``clean_ranges_list``.
     """
     clips, is_batch = _clips_of(positions)
     if lengths is not None:
@@ -262,5 +265,5 @@ def evaluate_positions(
             found = json.loads(evaluator.evaluate_positions(batch))
             for index, (row, raised) in zip(some, found, strict=True):
                 extra = {"events": raised} if events else {}
-                rows[index] = {**_with_lists(row), "clip": str(index), **extra}
+                rows[index] = {**(_with_lists(row) if lists else row), "clip": str(index), **extra}
     return rows if is_batch else rows[0]

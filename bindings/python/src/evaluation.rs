@@ -171,5 +171,5 @@ pub(crate) fn clean(
 
 #[pyfunction]
 pub(crate) fn compare(py: Python, folders: Vec<PathBuf>) -> PyResult<String> {
-    work(py, || afterswing::cli::comparison_as_json(&folders))
+    work(py, || eval::compare_as_json(&folders))
 }

@@ -71,9 +71,8 @@ def test_a_config_says_how_a_crowds_files_are_retargeted():
 
 def test_clean_and_compare_do_what_the_commands_do(command, dataset):
     dataset(3)
-    rows = aw.evaluate(
-        "data", out="lenient", config={"eval": {"max_foot_skate": 1, "max_slide": 9}}
-    )
+    lenient = {"eval": {"max_foot_skate": 1, "max_slide": 9}}
+    rows = aw.evaluate("data", out="lenient", config=lenient, lists=True)
     aw.evaluate("data", out="usual")
     assert rows[-1]["reasons_list"] == ["error"]
     for row in rows:

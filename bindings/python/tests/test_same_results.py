@@ -5,7 +5,6 @@ import json
 import os
 import subprocess
 from pathlib import Path
-from unittest.mock import ANY
 
 import afterswing as aw
 import numpy as np
@@ -94,13 +93,13 @@ def test_a_crowd_splits_by_character():
 
 def test_evaluate(command, dataset):
     dataset(20)
-    command("eval data --arrays --set eval.max_foot_skate=1 --set eval.max_slide=9 --out theirs")
-    lenient = {"eval": {"max_foot_skate": 1, "max_slide": 9}}
+    command("eval data --arrays --set eval.max_foot_skate=1 --out theirs")
+    lenient = {"eval": {"max_foot_skate": 1}}
     rows = aw.evaluate("data", out="ours", arrays=True, config=lenient)
     assert all(Path("ours", it).read_bytes() == Path("theirs", it).read_bytes() for it in TABLES)
     table = pd.DataFrame(rows)
     columns = next(csv.reader(Path("theirs/clips.csv").read_text().splitlines()))
-    assert list(table.columns) == [*columns, "reasons_list", "clean_ranges_list"]
+    assert list(table.columns) == columns
     assert table.verdict.value_counts().to_dict() == {"trim": 20, "drop": 1}
     assert aw.evaluate(["data"], config=lenient) == rows
 
@@ -129,8 +128,6 @@ def test_positions_in_memory_and_on_disk(command):
     np.savez_compressed("1.npz", joints=np.asfortranarray(walk), note=np.array("text"))
     command("eval 0.npy 1.npz --fps 30 --out out")
     rows = [json.loads(line) for line in Path("out/clips.jsonl").read_text().splitlines()]
-    for row in rows:
-        row.update(reasons_list=row["reasons"].split(), clean_ranges_list=ANY)
     batch = np.zeros((3, 80, 22, 4))
     batch[0, :62:2, :, :3], batch[1, ::2, :, :3], batch[2] = walk, walk[0], np.nan
     first, still, broken = aw.evaluate_positions(batch[:, ::2, :, :3], 30, lengths=[31, 40, 9])

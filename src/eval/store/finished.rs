@@ -37,7 +37,6 @@ impl Finished {
         &self.manifest.settings
     }
 
-    #[cfg(feature = "cli")]
     pub fn metrics_version(&self) -> u32 {
         self.manifest.metrics_version
     }
