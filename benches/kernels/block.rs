@@ -82,8 +82,10 @@ impl Watch {
         let Self { step, rings, continuity, joints, root, .. } = self;
         let past = Tracked::after(*step, rings);
         let breaks = Breaks::default();
+        let ahead = &Default::default();
         let outcome =
-            Discontinuity { thresholds, breaks, root, pose, joints, past, continuity }.run(isa);
+            Discontinuity { thresholds, breaks, root, pose, joints, past, continuity, ahead }
+                .run(isa);
         *step += 1;
         Track { step: *step, pose, joints, rings }.run(isa);
         outcome

@@ -84,6 +84,7 @@ pub fn follow_through(group: &mut Group, isa: Isa) {
                 history,
                 lags,
                 changes,
+                ahead: &Default::default(),
             }
             .run(isa);
         });
@@ -154,6 +155,7 @@ pub fn spring(group: &mut Group, isa: Isa) {
                 warmth,
                 solids,
                 changes,
+                ahead: &Default::default(),
             }
             .run(isa)
         })

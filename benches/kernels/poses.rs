@@ -20,10 +20,11 @@ pub fn baked(group: &mut Group, isa: Isa) {
     let words = &row.repeat(2);
     let points = &[RowPoint { earlier: 0, later: row.len() as u32, share: 0.3 }; LANES];
     let lanes = LaneSet::ALL;
+    let ahead = &Default::default();
     let scales = &Column::splat(1.0);
     let tiles = &mut vec![Tile::default(); PAIRS];
     group.bench_function("play", |bencher| {
-        bencher.iter(|| Play { words, lanes, points, scales, ahead: None }.run(isa, tiles));
+        bencher.iter(|| Play { words, lanes, points, scales, ahead }.run(isa, tiles));
     });
 
     let joints = &Vec::from_iter((0..PAIRS as u16).map(|pair| PairJoints { pair, has: [true; 2] }));
@@ -37,7 +38,7 @@ pub fn baked(group: &mut Group, isa: Isa) {
     let values = &mut vec![0.0; LANES * JOINTS * 8];
     let rows = &mut Rows { first_lane: 0, len: JOINTS * 8, values };
     group.bench_function("copy", |bencher| {
-        bencher.iter(|| CopyLanes { tiles, lanes }.run(isa, rows))
+        bencher.iter(|| CopyLanes { tiles, lanes, ahead }.run(isa, rows))
     });
 }
 
@@ -63,11 +64,12 @@ pub fn blended(group: &mut Group, isa: Isa) {
         offset: JOINTS as u16 + joint,
         rotation: joint,
     }));
+    let ahead = &Default::default();
     let model = &mut vec![Default::default(); JOINTS];
     group.bench_function("compose", |bencher| {
         bencher.iter(|| {
             for _ in 0..LANES / GROUP {
-                Compose { bones, local: poses, members: GROUP, scales: [1.0; GROUP], model }
+                Compose { bones, local: poses, members: GROUP, scales: [1.0; GROUP], model, ahead }
                     .run(isa);
             }
         });

@@ -4,8 +4,12 @@
 //! register holds one quad of each of four poses.
 
 use crate::lanes::{Column, F32, Isa, LaneSet, Simd, Whole, dispatch};
+use crate::lookahead::Lookahead;
 use crate::math::Quads;
 use crate::mix::{GROUP, GroupColumn};
+
+/// How many bones take about the time between two requests of the [`Lookahead`].
+const BONES_PER_REQUEST: usize = 6;
 
 /// A joint's place in the hierarchy, and in a local pose's row.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +39,8 @@ pub struct Compose<'a> {
     pub scales: [f32; GROUP],
     /// Output: an entry for each joint.
     pub model: &'a mut [GroupJoint],
+    /// What later blocks need, which is fetched on the way.
+    pub ahead: &'a Lookahead<'a>,
 }
 
 impl Compose<'_> {
@@ -55,24 +61,27 @@ impl Compose<'_> {
         let scales = Column(std::array::from_fn(|value| self.scales[value / 4]));
         let without_scale = Column::repeat([1.0, 1.0, 1.0, 0.0]).load(simd);
         let mut checksum = simd.splat(0.0);
-        for bone in self.bones {
-            let mut rotation = self.quads(simd, bone.rotation);
-            rotation = rotation / rotation.quad_dot(rotation).sqrt();
-            let mut offset = self.quads(simd, bone.offset);
-            if let Some(parent) = bone.parent {
-                let [origin, axes] = &self.model[usize::from(parent)];
-                let origin = origin.load(simd);
-                let axes = axes.load(simd);
-                offset = origin * without_scale + axes.quad_turn(offset * origin.quad_last());
-                rotation = axes.quad_product(rotation);
-            } else {
-                offset = offset * scales.load(simd);
+        for bones in self.bones.chunks(BONES_PER_REQUEST) {
+            self.ahead.prefetch_some();
+            for bone in bones {
+                let mut rotation = self.quads(simd, bone.rotation);
+                rotation = rotation / rotation.quad_dot(rotation).sqrt();
+                let mut offset = self.quads(simd, bone.offset);
+                if let Some(parent) = bone.parent {
+                    let [origin, axes] = &self.model[usize::from(parent)];
+                    let origin = origin.load(simd);
+                    let axes = axes.load(simd);
+                    offset = origin * without_scale + axes.quad_turn(offset * origin.quad_last());
+                    rotation = axes.quad_product(rotation);
+                } else {
+                    offset = offset * scales.load(simd);
+                }
+                // Squaring also catches what is finite now, and would overflow in a later stage.
+                checksum = checksum + offset * offset;
+                let [origin, axes] = &mut self.model[usize::from(bone.joint)];
+                origin.store(offset);
+                axes.store(rotation);
             }
-            // Squaring also catches what is finite now, and would overflow in a later stage.
-            checksum = checksum + offset * offset;
-            let [origin, axes] = &mut self.model[usize::from(bone.joint)];
-            origin.store(offset);
-            axes.store(rotation);
         }
         let bad = checksum.quad_dot(simd.splat(1.0)).non_finite().lanes();
         std::array::from_fn(|member| !bad.contains(4 * member))

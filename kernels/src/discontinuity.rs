@@ -9,6 +9,7 @@ use std::f32::consts::FRAC_PI_2;
 use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{Column, F32, Isa, LaneSet, Mask, Merge, Simd, dispatch, in_parts};
+use crate::lookahead::Lookahead;
 use crate::math::{Basis, Quat, QuatColumn, TransformColumn, Vec3, Vec3Column, trig};
 use crate::root::RootStep;
 use crate::tracking::Tracked;
@@ -126,6 +127,8 @@ pub struct Discontinuity<'a> {
     pub past: Tracked<'a>,
     /// State.
     pub continuity: &'a mut Continuity,
+    /// What later blocks need, which is fetched on the way.
+    pub ahead: &'a Lookahead<'a>,
 }
 
 /// A root's step, in the model axes that it ends with.
@@ -173,6 +176,7 @@ impl Discontinuity<'_> {
     #[inline(always)]
     fn judge<S: Simd>(&mut self, simd: S, pose: &PoseChange) -> Outcome {
         let Self { thresholds: limits, breaks, .. } = *self;
+        self.ahead.prefetch_some();
         let moved = pose.distance.load(simd);
         let turned = pose.angle.load(simd);
         let rotation = self.root.rotation.load(simd);

@@ -17,6 +17,7 @@ pub mod follow_through;
 pub mod following;
 pub mod gather;
 pub mod graft;
+pub mod lookahead;
 pub mod memory;
 pub mod mix;
 pub mod model_rows;

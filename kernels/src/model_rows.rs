@@ -7,7 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{Column, F32, Isa, LANES, LaneSet, Quad, UNROLLED, Whole, dispatch};
-use crate::memory::Lookahead;
+use crate::lookahead::Lookahead;
 use crate::tiles::{Rows, Tile};
 
 /// How many of a word's lowest bits are its bulge.
@@ -75,8 +75,8 @@ pub struct Play<'a> {
     pub points: &'a [RowPoint; LANES],
     /// Each character's scale.
     pub scales: &'a Column,
-    /// It is asked for more before each lane, if it is given.
-    pub ahead: Option<&'a Lookahead<'a>>,
+    /// What later blocks need, which is fetched on the way.
+    pub ahead: &'a Lookahead<'a>,
 }
 
 impl Play<'_> {
@@ -84,10 +84,13 @@ impl Play<'_> {
     pub fn run(self, isa: Isa, tiles: &mut [Tile]) {
         dispatch!(isa, |simd| {
             for lane in self.lanes.iter() {
+                self.ahead.prefetch_some();
                 self.play(
                     simd,
                     lane,
                     tiles,
+                    #[inline(always)]
+                    || {},
                     #[inline(always)]
                     |tile, joints| tile.0[lane].store(joints),
                 );
@@ -109,6 +112,9 @@ impl Play<'_> {
                     simd,
                     lane,
                     rows.of(lane),
+                    // Playing is nearly all of this step, so it makes all the requests.
+                    #[inline(always)]
+                    || self.ahead.prefetch_some(),
                     #[inline(always)]
                     |line, joints| unsafe { simd.stream(joints.raw, line) },
                 );
@@ -122,11 +128,9 @@ impl Play<'_> {
         simd: S,
         lane: usize,
         targets: &mut [T],
+        before_chunk: impl Fn(),
         write: impl Fn(&mut T, F32<S>),
     ) {
-        if let Some(ahead) = self.ahead {
-            ahead.prefetch_some();
-        }
         let point = self.points[lane];
         let [earlier, later] = point.rows(self.words, targets.len());
         let weights =
@@ -135,6 +139,7 @@ impl Play<'_> {
         let (earlier, last_earlier) = earlier[1..].as_chunks::<UNROLLED>();
         let (later, last_later) = later[1..].as_chunks::<UNROLLED>();
         for ((targets, earlier), later) in targets.iter_mut().zip(earlier).zip(later) {
+            before_chunk();
             weights.blend(earlier, later, targets, &write);
         }
         weights.blend(last_earlier, last_later, last_targets, &write);

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::compose::GroupJoint;
 use crate::lanes::{Column, Isa, LANES, LaneSet, Quad, Simd, UNROLLED, Whole, dispatch};
+use crate::lookahead::Lookahead;
 use crate::math::TransformColumn;
 use crate::mix::GROUP;
 
@@ -156,6 +157,8 @@ pub struct CopyLanes<'a> {
     pub tiles: &'a [Tile],
     /// Whose to copy.
     pub lanes: LaneSet,
+    /// What later blocks need, which is fetched on the way.
+    pub ahead: &'a Lookahead<'a>,
 }
 
 impl CopyLanes<'_> {
@@ -163,6 +166,7 @@ impl CopyLanes<'_> {
     pub fn run(self, isa: Isa, rows: &mut Rows<f32>) {
         dispatch!(isa, |simd| {
             for lane in self.lanes.iter() {
+                self.ahead.prefetch_some();
                 let (lines, rest) = rows.of(lane).as_chunks_mut();
                 if let Some(last) = self.tiles.get(lines.len()) {
                     rest.copy_from_slice(&last.0[lane].0[..rest.len()]);
@@ -186,6 +190,7 @@ impl CopyLanes<'_> {
             let Rows { first_lane, len, ref mut values } = *rows;
             assert!(len == self.tiles.len() && len <= usize::from(u16::MAX));
             for lane in self.lanes.iter() {
+                self.ahead.prefetch_some();
                 let start = (lane - first_lane) % LANES * len;
                 let (lines, last_lines) = values[start..start + len].as_chunks_mut();
                 for (lines, tiles) in lines.iter_mut().zip(tiles) {

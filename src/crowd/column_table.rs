@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use afterswing_kernels::memory::{addresses, cover};
+use afterswing_kernels::lookahead::Forecast;
+use afterswing_kernels::memory::addresses;
 use afterswing_kernels::state::{Field, State};
 use afterswing_kernels::{Column, LaneSet};
 
@@ -102,9 +103,9 @@ impl<Head: State, Each: State> Tables for ColumnTable<Head, Each> {
     }
 
     #[inline]
-    fn cover(&self, strides: &mut Vec<usize>) {
+    fn cover(&self, forecast: &mut Forecast) {
         if self.lanes.any() {
-            cover(addresses(&self.columns), strides);
+            forecast.cover(addresses(&self.columns));
         }
     }
 }

@@ -3,38 +3,23 @@
 //! Each thing is found through another, so they are asked for at different distances: a block, then
 //! its side tables, then what says where its clips' rows are, and last the rows.
 
-use std::ops::Range;
-
-use afterswing_kernels::memory::{STRIDE, addresses, cover, is_cached, prefetch};
-use afterswing_kernels::{Column, LaneSet};
+use afterswing_kernels::LaneSet;
+use afterswing_kernels::lookahead::Forecast;
+use afterswing_kernels::memory::{addresses, is_cached};
 
 use super::cursor::Cursor;
 use super::roster::Block;
 use super::stage::Step;
 use super::table::Tables;
 
-/// Lists the offsets in bytes of the strides that cover some runs of columns, which are in order.
-pub(super) fn cover_columns(runs: &[Range<usize>], offsets: &mut Vec<usize>) {
-    offsets.clear();
-    let mut covered = 0;
-    for run in runs {
-        let start = (run.start * size_of::<Column>()).max(covered);
-        for offset in (start..run.end * size_of::<Column>()).step_by(STRIDE) {
-            offsets.push(offset);
-            covered = offset + STRIDE;
-        }
-    }
-}
-
-/// Appends the strides of `later` blocks to fetch while a block runs, each less `base`.
+/// Adds what `later` blocks need, besides their full state.
 #[inline]
-pub(super) fn list(step: &Step, later: &[Block], base: usize, strides: &mut Vec<usize>) {
-    let first = strides.len();
+pub(super) fn list(step: &Step, later: &[Block], forecast: &mut Forecast) {
     // Blocks lie end to end, even beyond this task's.
     let fourth = addresses(later).start + 3 * size_of::<Block>();
-    cover(fourth..fourth + size_of::<Block>(), strides);
+    forecast.cover(fourth..fourth + size_of::<Block>());
     if let Some(third) = later.get(2) {
-        third.tables.cover(strides);
+        third.tables.cover(forecast);
     }
     let bytes = step.model_rows.map_or(step.rig.tracks().bytes(), |rows| rows.bytes());
     if !is_cached(bytes) {
@@ -42,11 +27,8 @@ pub(super) fn list(step: &Step, later: &[Block], base: usize, strides: &mut Vec<
             prefetch_indexes(step, second);
         }
         if let Some(next) = later.first() {
-            list_rows(step, next, strides);
+            list_rows(step, next, forecast);
         }
-    }
-    for stride in &mut strides[first..] {
-        *stride = stride.wrapping_sub(base);
     }
 }
 
@@ -70,13 +52,14 @@ fn prefetch_indexes(step: &Step, block: &Block) {
         }
     }
     for (_, crossfade) in block.tables.input.crossfades.iter() {
-        let start = addresses(&crossfade.leaving).start;
-        prefetch(start);
-        prefetch(start + size_of::<Cursor>());
+        for (cursor, _) in &crossfade.leaving {
+            let (clip, row, _) = next_row(step, cursor, seconds);
+            step.rig.timelines()[clip].prefetch(row);
+        }
     }
 }
 
-fn list_rows(step: &Step, block: &Block, strides: &mut Vec<usize>) {
+fn list_rows(step: &Step, block: &Block, forecast: &mut Forecast) {
     let Block { characters, tables, .. } = block;
     let crossfades = &tables.input.crossfades;
     let tracks = step.rig.tracks();
@@ -84,8 +67,7 @@ fn list_rows(step: &Step, block: &Block, strides: &mut Vec<usize>) {
     for (_, crossfade) in crossfades.iter() {
         for (cursor, _) in &crossfade.leaving {
             let (clip, row, _) = next_row(step, cursor, seconds);
-            step.rig.timelines()[clip].prefetch(row);
-            cover(tracks.addresses(clip, row), strides);
+            forecast.cover(tracks.addresses(clip, row));
         }
     }
     let playing = characters.occupied & !tables.input.supplied_poses.lanes();
@@ -95,14 +77,14 @@ fn list_rows(step: &Step, block: &Block, strides: &mut Vec<usize>) {
     }
     for lane in (playing & (!baked | tables.items.lanes())).iter() {
         let (clip, row, _) = next_row(step, &characters.cursors.get(lane), seconds);
-        cover(tracks.addresses(clip, row), strides);
+        forecast.cover(tracks.addresses(clip, row));
     }
     let Some(rows) = step.model_rows else { return };
     for lane in baked.iter() {
         let (clip, row, share) = next_row(step, &characters.cursors.get(lane), seconds);
         match rows.locate(tracks.first_rows[clip] + row, share as f32) {
-            Some(point) => cover(rows.addresses(point), strides),
-            None => cover(tracks.addresses(clip, row), strides),
+            Some(point) => forecast.cover(rows.addresses(point)),
+            None => forecast.cover(tracks.addresses(clip, row)),
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::{Mutex, TryLockError};
 
-use afterswing_kernels::memory::{Lookahead, addresses, finish_streaming};
+use afterswing_kernels::lookahead::Forecast;
+use afterswing_kernels::memory::{addresses, finish_streaming};
 use afterswing_kernels::{Column, LANES};
 use rayon::prelude::*;
 
@@ -27,16 +28,12 @@ pub(super) struct Runner {
     scratch: Vec<Mutex<Scratch>>,
     /// The columns of a block's full state that the latest step touched.
     touched: Vec<Range<usize>>,
-    /// The same as the offsets of strides.
-    offsets: Vec<usize>,
 }
 
 /// One thread's working memory, and what it has counted in this step.
 pub(super) struct Scratch {
     stages: StageScratch,
-    /// What the latest block was to prefetch, and how often it asked for some of that.
-    strides: Vec<usize>,
-    requests: usize,
+    forecast: Forecast,
     events: Vec<Event>,
     pub resets: u64,
     pub stopwatch: Stopwatch,
@@ -50,8 +47,7 @@ impl Runner {
         while self.scratch.len() < threads {
             self.scratch.push(Mutex::new(Scratch {
                 stages: stages.scratch(),
-                strides: Vec::new(),
-                requests: 0,
+                forecast: Forecast::default(),
                 events: Vec::with_capacity(max_events),
                 resets: 0,
                 stopwatch: Stopwatch::default(),
@@ -84,12 +80,11 @@ impl Runner {
         if !is_small {
             list_touched(stages, step.number, &mut self.touched);
         }
-        foresight::cover_columns(&self.touched, &mut self.offsets);
 
         for (tier, detail) in roster.tiers.iter_mut().zip(Detail::ALL) {
             let blocks = &mut tier.blocks[..];
             let (stride, touched) = if detail == Detail::Full {
-                (state.stride, &self.offsets[..])
+                (state.stride, &self.touched[..])
             } else {
                 (0, &[][..])
             };
@@ -140,8 +135,8 @@ type Task<'a> = (&'a mut [Block], &'a mut [Column]);
 struct Tasks<'a> {
     stages: &'a Stages,
     step: Step<'a>,
-    /// The strides of a block's full state that the step touches. `None` if nothing is prefetched.
-    touched: Option<&'a [usize]>,
+    /// The columns of a block's full state that the step touches. `None` if nothing is prefetched.
+    touched: Option<&'a [Range<usize>]>,
     /// At least one for each thread that tasks come to.
     scratch: &'a [Mutex<Scratch>],
     /// Tasks that came to a thread in the middle of another. Rayon does that while the caller's
@@ -159,16 +154,16 @@ impl<'a> Tasks<'a> {
             Err(TryLockError::WouldBlock) => return lock(&self.deferred).push(task),
         };
         let _fence = StreamingFence;
-        scratch.strides.clear();
-        scratch.strides.extend(self.touched.unwrap_or_default());
+        scratch.forecast.set_state(self.touched.unwrap_or_default());
         let mut next = Some(task);
         while let Some((mut blocks, mut columns)) = next {
             let stride = columns.len() / blocks.len().max(1);
             while let Some(block) = blocks.split_off_first_mut() {
                 let full = columns.split_off_mut(..stride).unwrap_or_default();
-                if let Some(touched) = self.touched {
-                    scratch.strides.truncate(touched.len());
-                    foresight::list(&self.step, blocks, addresses(full).end, &mut scratch.strides);
+                if self.touched.is_some() {
+                    // The next block's state starts where this one's stops.
+                    scratch.forecast.move_to(addresses(full).end);
+                    foresight::list(&self.step, blocks, &mut scratch.forecast);
                 }
                 self.run_block(block, full, &mut scratch);
             }
@@ -180,10 +175,9 @@ impl<'a> Tasks<'a> {
         if self.step.detail == Detail::Asleep && !self.shows_sleepers(block) {
             return;
         }
-        // The next block's state starts where this one's stops.
-        let ahead = Lookahead::new(addresses(full).end, &scratch.strides, scratch.requests);
         let Block { characters, tables, common } = block;
-        let Scratch { stages, events, stopwatch, .. } = scratch;
+        let Scratch { stages, forecast, events, stopwatch, .. } = scratch;
+        let ahead = forecast.start();
         let flags = self.stages.run(
             &self.step,
             [common, full],
@@ -199,7 +193,6 @@ impl<'a> Tasks<'a> {
                 column.0[lane] = 0.0;
             }
         }
-        scratch.requests = ahead.requests();
         scratch.resets += u64::from((flags.outcome.reset & characters.occupied).0.count_ones());
     }
 

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use afterswing_kernels::discontinuity::{Breaks, Outcome};
-use afterswing_kernels::memory::Lookahead;
+use afterswing_kernels::lookahead::Lookahead;
 use afterswing_kernels::phase::Boundaries;
 use afterswing_kernels::{Column, Isa, LaneSet};
 use serde::Serialize;

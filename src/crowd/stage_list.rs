@@ -38,7 +38,7 @@ macro_rules! stages {
         // The paths keep the list's own file free of imports that it does not show the use of.
         const _: () = {
             use afterswing_kernels::Column;
-            use afterswing_kernels::memory::Lookahead;
+            use afterswing_kernels::lookahead::Lookahead;
             use $crate::crowd::layout::Columns;
             use $crate::crowd::planner::Planner;
             use $crate::crowd::spawn::Detail;

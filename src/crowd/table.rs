@@ -1,6 +1,7 @@
 //! Side tables: what only some of a block's characters have.
 
-use afterswing_kernels::memory::{addresses, cover};
+use afterswing_kernels::lookahead::Forecast;
+use afterswing_kernels::memory::addresses;
 use afterswing_kernels::{LANES, LaneSet};
 
 /// An entry for some lanes of a block.
@@ -88,15 +89,15 @@ pub(crate) trait Tables: Default {
     /// Moves a lane's entries into an empty lane of another block, or drops them.
     fn move_lane(&mut self, lane: usize, to: Option<(&mut Self, usize)>);
 
-    /// Lists the strides of memory that the entries lie in.
-    fn cover(&self, strides: &mut Vec<usize>);
+    /// Adds the memory that the entries lie in.
+    fn cover(&self, forecast: &mut Forecast);
 }
 
 impl Tables for () {
     fn move_lane(&mut self, _: usize, _: Option<(&mut Self, usize)>) {}
 
     #[inline]
-    fn cover(&self, _: &mut Vec<usize>) {}
+    fn cover(&self, _: &mut Forecast) {}
 }
 
 impl<T> Tables for Table<T> {
@@ -107,12 +108,12 @@ impl<T> Tables for Table<T> {
     }
 
     #[inline]
-    fn cover(&self, strides: &mut Vec<usize>) {
+    fn cover(&self, forecast: &mut Forecast) {
         if self.lanes.any()
             && let Some(entries) = &self.entries
         {
             let first = self.lanes.0.trailing_zeros() as usize;
-            cover(addresses(&entries[first..=self.lanes.0.ilog2() as usize]), strides);
+            forecast.cover(addresses(&entries[first..=self.lanes.0.ilog2() as usize]));
         }
     }
 }
@@ -135,8 +136,8 @@ macro_rules! tables {
             }
 
             #[inline]
-            fn cover(&self, strides: &mut Vec<usize>) {
-                $($crate::crowd::table::Tables::cover(&self.$field, strides);)*
+            fn cover(&self, forecast: &mut afterswing_kernels::lookahead::Forecast) {
+                $($crate::crowd::table::Tables::cover(&self.$field, forecast);)*
             }
         }
     };

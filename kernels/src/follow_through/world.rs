@@ -6,8 +6,12 @@
 use super::bend_guard::BendGuard;
 use super::{BendLimits, Change, History, Link, Strength, short_segment};
 use crate::lanes::{Column, F32, Isa, LaneSet, Simd, Whole, dispatch, dispatch_in_parts, in_parts};
+use crate::lookahead::Lookahead;
 use crate::math::{Quat, QuatColumn, TransformColumn, Vec3, Vec3Column};
 use crate::root_axes::RootAxes;
+
+/// How many links take about the time between two requests of the [`Lookahead`].
+const LINKS_PER_REQUEST: usize = 3;
 
 /// Solves a chain from the anchor outward, keeping its lengths.
 pub struct WorldSolve<'a> {
@@ -31,6 +35,8 @@ pub struct WorldSolve<'a> {
     pub lags: &'a mut [Vec3Column],
     /// Output: the change to each joint of `base`.
     pub changes: &'a mut [Change],
+    /// What later blocks need, which is fetched on the way.
+    pub ahead: &'a Lookahead<'a>,
 }
 
 impl WorldSolve<'_> {
@@ -70,7 +76,13 @@ impl WorldSolve<'_> {
         own.shift.store(Vec3::zero(whole));
         let mut inherited = &QuatColumn::IDENTITY;
         let mut parent = &base[links[0].joint].position;
+        let mut until_request = 0;
         for ((link, next), lag) in links[1..].iter().zip(later).zip(&mut *self.lags) {
+            if until_request == 0 {
+                self.ahead.prefetch_some();
+                until_request = LINKS_PER_REQUEST;
+            }
+            until_request -= 1;
             let child = &base[link.joint].position;
             let recorded = &recorded[link.joint].position;
             let delay = link.delay;

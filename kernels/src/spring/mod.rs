@@ -20,6 +20,7 @@ pub use push::Push;
 use crate::discontinuity::Outcome;
 use crate::follow_through::{Change, Drive, Link, SHORT_SEGMENT};
 use crate::lanes::{Column, F32, Isa, Mask, Simd, dispatch_in_parts};
+use crate::lookahead::Lookahead;
 use crate::math::{Quat, TransformColumn, Vec3, Vec3Column};
 use crate::root::RootStep;
 use crate::root_axes::RootAxes;
@@ -101,6 +102,8 @@ pub struct Spring<'a> {
     pub solids: &'a mut [Solid],
     /// Output: the change to each joint of `base`.
     pub changes: &'a mut [Change],
+    /// What later blocks need, which is fetched on the way.
+    pub ahead: &'a Lookahead<'a>,
 }
 
 impl Spring<'_> {

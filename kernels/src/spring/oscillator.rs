@@ -81,6 +81,7 @@ impl Spring<'_> {
         let mut turn = Quat::identity(simd);
         let mut shift = Vec3::zero(simd);
         for (index, &radius) in self.tuning.radii.iter().enumerate() {
+            self.ahead.prefetch_some();
             let start = self.start_of(simd, index);
             let segment = self.end_of(simd, index) - start;
             let length = segment.length();

@@ -102,6 +102,7 @@ impl Spring<'_> {
         // The travel of the first segment's target, which no bend has a part in.
         let mut animated_travel = zero;
         for (index, (pendulum, &radius)) in segments.iter().zip(&tuning.radii).enumerate() {
+            self.ahead.prefetch_some();
             let segment = self.end_of(simd, index) - self.start_of(simd, index);
             let start = self.start_of(simd, index) + shift;
             let length = segment.length();

@@ -6,7 +6,7 @@
 
 mod lists;
 
-use afterswing_kernels::memory::{Lookahead, is_cached};
+use afterswing_kernels::lookahead::Lookahead;
 use afterswing_kernels::model_rows::{Play, RowPoint};
 use afterswing_kernels::shift::Shift;
 use afterswing_kernels::tiles::{Tile, Transpose, transform_mut};
@@ -94,6 +94,7 @@ impl Pose {
         }
         self.fill_tiles(step, ahead);
         let Self { joints, tiles, columns, .. } = self;
+        ahead.prefetch_some();
         Transpose { joints: &joints.used, tiles, columns }.to_columns(step.isa);
         self.held = Held::Used;
     }
@@ -258,7 +259,5 @@ fn play<'a>(
     scales: &'a Column,
     ahead: &'a Lookahead<'a>,
 ) -> Play<'a> {
-    // Rows that come from the cache keep its bus busy enough.
-    let ahead = (!is_cached(rows.bytes())).then_some(ahead);
     Play { words: rows.words(), lanes, points, scales, ahead }
 }

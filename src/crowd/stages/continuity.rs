@@ -75,8 +75,10 @@ impl CheckContinuity {
             joints,
             past: Tracked::after(step.number.wrapping_sub(1), rings),
             continuity,
+            ahead: own.ahead,
         }
         .run(step.isa);
+        own.ahead.prefetch_some();
         Track { step: step.number, pose, joints, rings }.run(step.isa);
         Joints { tracked: Tracked::after(step.number, rings), widest_turn: continuity.pose_angle }
     }

@@ -68,7 +68,9 @@ impl ToModelSpace {
             let scales = members.map(|lane| lane.map_or(1.0, |lane| characters.scales.0[lane]));
             let bones = &step.rig.tracks().bones;
             let count = members.iter().flatten().count();
-            let are_finite = Compose { bones, local, members: count, scales, model }.run(step.isa);
+            let are_finite =
+                Compose { bones, local, members: count, scales, model, ahead: own.ahead }
+                    .run(step.isa);
             for (member, lane) in members.into_iter().flatten().enumerate() {
                 own.ahead.prefetch_some();
                 if overlaid.contains(lane) {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use afterswing_kernels::memory::Lookahead;
+use afterswing_kernels::lookahead::Lookahead;
 use afterswing_kernels::publish::Publish;
 use afterswing_kernels::skinning::Skinning;
 use afterswing_kernels::tiles::{CopyLanes, Rows};
@@ -137,6 +137,7 @@ impl PublishRows {
             transpose(step, runs(), Channel::Skinning, matrices.as_flattened());
         }
         if self.picked.is_none() && writer.channel::<f32>(Channel::Pose).is_some() {
+            own.ahead.prefetch_some();
             pose.write_back(step);
             for mut run in runs() {
                 run.write_poses(step, pose, own.ahead);
@@ -275,11 +276,11 @@ impl<'a> Run<'a> {
                 if let Some(play) = pose.unplayed(step, lanes, ahead) {
                     play.run_streaming(step.isa, &mut lines);
                 }
-                CopyLanes { tiles, lanes: lanes & held }.run_streaming(step.isa, &mut lines);
+                CopyLanes { tiles, lanes: lanes & held, ahead }.run_streaming(step.isa, &mut lines);
             }
         } else if let Some(mut floats) = self.rows(Channel::Pose) {
             pose.fill_tiles(step, ahead);
-            CopyLanes { tiles: pose.tiles().0, lanes }.run(step.isa, &mut floats);
+            CopyLanes { tiles: pose.tiles().0, lanes, ahead }.run(step.isa, &mut floats);
         }
     }
 }

@@ -94,6 +94,7 @@ impl SampleClips {
             local.mix_clip(step, lane, clip, motion.advances.moments[lane], Weight::Whole);
             if let Some(crossfade) = tables.crossfades.get(lane) {
                 for (index, (cursor, _)) in crossfade.leaving.iter().enumerate() {
+                    own.ahead.prefetch_some();
                     local.mix_cursor(
                         step,
                         lane,

@@ -2,6 +2,7 @@
 
 use afterswing_kernels::Isa;
 use afterswing_kernels::compose::{Compose, GroupJoint};
+use afterswing_kernels::lookahead::Lookahead;
 use afterswing_kernels::mix::{GROUP, GroupColumn, Mix, Sample, Weight};
 use afterswing_kernels::tiles::{Tile, copy_member};
 
@@ -87,7 +88,8 @@ impl<'a> Poser<'a> {
                 .run(self.isa);
         }
         let Self { tracks, local, model, tiles, .. } = self;
-        Compose { bones: &tracks.bones, local, members: GROUP, scales: [1.0; GROUP], model }
+        let ahead = &Lookahead::default();
+        Compose { bones: &tracks.bones, local, members: GROUP, scales: [1.0; GROUP], model, ahead }
             .run(self.isa);
         for member in 0..GROUP {
             copy_member(model, member, tiles, member);

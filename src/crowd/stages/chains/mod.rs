@@ -6,6 +6,7 @@ mod stats;
 use afterswing_kernels::follow_through::{
     Apply, Change, ComponentSolve, Gain, History, LeafDelay, Strength, Trail, Transfer, WorldSolve,
 };
+use afterswing_kernels::lookahead::Lookahead;
 use afterswing_kernels::root::RootStep;
 use afterswing_kernels::root_axes::RootAxes;
 use afterswing_kernels::smoothing::Space;
@@ -151,19 +152,20 @@ impl TrailChains {
             .run(step.isa);
             flags.outcome.pose_cut |= strength.cut;
 
-            own.ahead.prefetch_some();
             let history = History {
                 positions: own.state.take(&chain.positions),
                 rotations: own.state.take(&chain.rotations),
             };
             let since = if chain.space == Space::World { &*trail } else { &*no_trail };
             let bent = solve(
-                step, chain, &strength, root, axes, since, history, source, pose, lags, changes,
+                step, own.ahead, chain, &strength, root, axes, since, history, source, pose, lags,
+                changes,
             );
             if let Some(stats) = stats.get_mut(index) {
                 *stats = ChainStats::new(&changes[links.len() - 1], &strength, bent);
             }
 
+            own.ahead.prefetch_some();
             flags.non_finite |= Apply { links, followers, changes, pose }.run(step.isa);
         }
     }
@@ -173,6 +175,7 @@ impl TrailChains {
 #[inline]
 fn solve(
     step: &Step,
+    ahead: &Lookahead,
     chain: &ChainPlan,
     strength: &Strength,
     root: &RootStep,
@@ -200,6 +203,7 @@ fn solve(
                 history,
                 lags,
                 changes,
+                ahead,
             }
             .run(step.isa);
             if chain.solves_source {

@@ -7,7 +7,7 @@ mod probes;
 use afterswing_kernels::bend::{Axis, Bend};
 use afterswing_kernels::feet::{Aim, Foot, Footing, Reach, Stance, Support};
 use afterswing_kernels::follow_through::Change;
-use afterswing_kernels::memory::Lookahead;
+use afterswing_kernels::lookahead::Lookahead;
 use afterswing_kernels::shift::to_model_axes;
 use afterswing_kernels::{Column, LaneSet, Vec3Column};
 

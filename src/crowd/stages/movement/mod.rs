@@ -141,6 +141,7 @@ impl MoveRoots {
                     root_motion::advance(
                         characters, tables, lanes, led, &starts, step.time, plan, advances,
                     );
+                    ahead.prefetch_some();
                     take_moved(tables, &mut starts, advances);
                     walking::meet_ground(characters, grounded, &starts, plan);
                 }
@@ -155,6 +156,7 @@ impl MoveRoots {
                 jumped = describe_roots(characters, &starts, supplied, plan, root);
             },
         );
+        ahead.prefetch_some();
         for lane in (!occupied).iter() {
             stand_still(root, lane);
         }

@@ -160,6 +160,7 @@ impl SwingSprings {
                 masses,
                 solids,
                 changes,
+                ahead: own.ahead,
             }
             .run(step.isa);
             if spring.solves_source {
