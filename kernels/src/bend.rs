@@ -1,7 +1,7 @@
 //! Spreads one angle over several joints of a model-space pose.
 
 use crate::follow_through::Change;
-use crate::lanes::{Column, F32, Isa, Mask, Simd, dispatch};
+use crate::lanes::{Column, F32, Isa, Mask, Simd, dispatch_in_loop};
 use crate::math::{Quat, TransformColumn, Vec3, trig};
 
 /// A quaternion's last component.
@@ -45,13 +45,15 @@ pub struct Bend<'a> {
 
 impl Bend<'_> {
     /// Runs the kernel.
-    pub fn run(self, isa: Isa) {
-        dispatch!(isa, |simd| self.bend(simd));
+    pub fn run(mut self, isa: Isa) {
+        dispatch_in_loop!(isa, |simd| self.bend(simd))
     }
 
     #[inline(always)]
-    fn bend<S: Simd>(self, simd: S) {
-        let Self { pivots, changes, pose, .. } = self;
+    fn bend<S: Simd>(&mut self, simd: S) {
+        let pivots = self.pivots;
+        let changes = &mut *self.changes;
+        let pose = &mut *self.pose;
         let unit = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]][self.axis as usize];
         let angle = self.angle.load(simd);
         let axis = Vec3::splat(simd, unit);

@@ -1,5 +1,7 @@
 //! Fading out what was showing, while something else fades in.
 
+use smallvec::SmallVec;
+
 use super::stored;
 use crate::math;
 
@@ -15,15 +17,16 @@ pub(crate) const FAINT: f64 = 1e-4;
 /// and one clock serves any number of leaving clips.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Crossfade<T> {
-    /// What fades out, heaviest first, each with the weight that it fades from.
-    pub leaving: Vec<(T, f64)>,
+    /// What fades out, heaviest first, each with the weight that it fades from. It is usually one
+    /// thing, and then starting a fade allocates nothing.
+    pub leaving: SmallVec<[(T, f64); 1]>,
     elapsed_seconds: f64,
     seconds: f64,
 }
 
 impl<T> Default for Crossfade<T> {
     fn default() -> Self {
-        Self { leaving: Vec::new(), elapsed_seconds: 0.0, seconds: 0.0 }
+        Self { leaving: SmallVec::new(), elapsed_seconds: 0.0, seconds: 0.0 }
     }
 }
 
@@ -45,10 +48,16 @@ impl<T> Crossfade<T> {
         for (_, weight) in &mut self.leaving {
             *weight *= 1.0 - progress;
         }
-        self.leaving.extend(replaced.map(|(item, weight)| (item, weight * progress)));
-        self.leaving.retain(|&(_, weight)| weight > FAINT && seconds > 0.0);
-        self.leaving.sort_by(|a, b| b.1.total_cmp(&a.1));
-        self.leaving.truncate(MAX_LEAVING);
+        self.leaving.retain(|(_, weight)| *weight > FAINT && seconds > 0.0);
+        if let Some((item, weight)) = replaced
+            && weight * progress > FAINT
+            && seconds > 0.0
+        {
+            let weight = weight * progress;
+            let place = self.leaving.partition_point(|&(_, other)| other >= weight);
+            self.leaving.insert(place, (item, weight));
+            self.leaving.truncate(MAX_LEAVING);
+        }
         self.elapsed_seconds = 0.0;
         self.seconds = seconds;
     }

@@ -44,8 +44,10 @@ pub struct Crowd {
     pub(super) state: FullState,
     pub(super) runner: Runner,
     pub(super) publisher: Publisher,
-    /// Characters with a supplied root or pose that waits for the next tick's end time.
-    pub(super) unstamped: Vec<CharacterId>,
+    /// Whether a supplied root or pose may wait for the next tick's end time.
+    pub(super) has_unstamped_movement: bool,
+    /// The same for a supplied overlay.
+    pub(super) has_unstamped_overlays: bool,
     /// What the caller's collision is shown.
     pub(super) moves: Vec<Move>,
     /// Whether any character has had a label.
@@ -116,7 +118,8 @@ impl Crowd {
             state: FullState::new(capacity, stages.full_columns)?,
             runner: Runner::default(),
             publisher: Publisher::new(schema, layout, output.slots as u8)?,
-            unstamped: Vec::new(),
+            has_unstamped_movement: false,
+            has_unstamped_overlays: false,
             moves: Vec::new(),
             has_labels: false,
             bindings: Bindings::default(),

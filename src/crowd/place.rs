@@ -41,14 +41,26 @@ impl Places {
 impl Place {
     #[inline]
     pub fn checked(root: &Root) -> Result<Self> {
-        let position = DVec3::from(root.position);
+        Self::check(root)?;
+        Ok(Self::of_checked(root))
+    }
+
+    #[inline(always)]
+    pub fn check(root: &Root) -> Result<()> {
         let rotation = DQuat::from_array(root.rotation);
-        Self::check_position(position)?;
+        Self::check_position(root.position.into())?;
         require!(
             (0.25..=4.0).contains(&rotation.length_squared()),
             "the root rotation {rotation} is not a unit quaternion"
         );
-        Ok(Self { position, rotation: rotation.normalize() })
+        Ok(())
+    }
+
+    /// The place of a root that has passed [`Place::check`].
+    #[inline]
+    pub fn of_checked(root: &Root) -> Self {
+        let rotation = DQuat::from_array(root.rotation).normalize();
+        Self { position: root.position.into(), rotation }
     }
 
     #[inline]
@@ -73,7 +85,7 @@ impl Place {
     pub fn restore(record: &stored::Place) -> Option<Self> {
         let place =
             Self { position: record.position.into(), rotation: DQuat::from_array(record.rotation) };
-        Self::checked(&place.to_root()).is_ok().then_some(place)
+        Self::check(&place.to_root()).is_ok().then_some(place)
     }
 }
 

@@ -24,7 +24,7 @@ impl Change {
     }
 
     #[inline(always)]
-    pub(crate) fn set_in<S: Simd>(&mut self, lanes: Mask<S>, turn: Quat<S>, shift: Vec3<S>) {
+    pub(crate) fn store_in<S: Simd>(&mut self, lanes: Mask<S>, turn: Quat<S>, shift: Vec3<S>) {
         let simd = lanes.simd;
         self.set(
             lanes.select(turn, self.turn.load(simd)),

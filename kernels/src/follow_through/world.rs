@@ -144,10 +144,10 @@ impl WorldSolve<'_> {
             let direction = aim(segment, self.lags[index].load(simd) - shift);
             let bends = segment.length_squared().gt(short * short);
             turn = guard.arc(turn * segment, direction, bends) * turn;
-            self.changes[index].set_in((guard.acted & lanes).load(simd), turn, shift);
+            self.changes[index].store_in((guard.acted & lanes).load(simd), turn, shift);
             shift = shift + turn.displace(segment);
         }
-        self.changes[self.links.len() - 1].set_in((guard.acted & lanes).load(simd), turn, shift);
+        self.changes[self.links.len() - 1].store_in((guard.acted & lanes).load(simd), turn, shift);
         guard.acted & lanes
     }
 }

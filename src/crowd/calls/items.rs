@@ -136,8 +136,8 @@ impl Crowd {
         let now = self.clock.now;
         for (&id, pose) in ids.iter().zip(poses) {
             self.holder_mut(id)?.0.supply_pose(pose, now);
-            self.unstamped.push(id);
         }
+        self.has_unstamped_overlays = true;
         Ok(())
     }
 

@@ -120,8 +120,8 @@ impl Crowd {
         let now = self.clock.now;
         for (&id, pose) in ids.iter().zip(poses) {
             self.mover(id)?.supply_pose(pose, now);
-            self.unstamped.push(id);
         }
+        self.has_unstamped_movement = true;
         Ok(())
     }
 

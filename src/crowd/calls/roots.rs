@@ -36,17 +36,19 @@ impl Crowd {
     ///
     /// As for one, or if the lists differ in length.
     pub fn set_roots(&mut self, ids: &[CharacterId], roots: &[Root]) -> Result<()> {
+        self.check_all(ids, roots.iter(), Place::check)?;
         let clock = self.clock;
-        self.update(ids, roots.iter(), Place::checked, |crowd, id, place| {
-            let is_asleep = crowd.roster.locate(id)?.detail == Detail::Asleep;
-            let mut mover = crowd.mover(id)?;
+        for (&id, root) in ids.iter().zip(roots) {
+            let place = Place::of_checked(root);
+            let is_asleep = self.roster.locate(id)?.detail == Detail::Asleep;
+            let mut mover = self.mover(id)?;
             if is_asleep {
                 mover.place(place, 0.0);
             }
             mover.supply_root(place, &clock);
-            crowd.unstamped.push(id);
-            Ok(())
-        })
+        }
+        self.has_unstamped_movement = true;
+        Ok(())
     }
 
     /// Lets a character's clips move its root again.

@@ -6,7 +6,7 @@ use crate::crowd::engine::Crowd;
 use crate::crowd::roster::Block;
 use crate::crowd::spawn::Detail;
 use crate::crowd::stage::Step;
-use crate::crowd::stages::movement::{Move, Mover, accept, proposal};
+use crate::crowd::stages::movement::{Move, accept, proposal};
 use crate::error::require;
 
 type Collide<'a> = &'a mut dyn FnMut(&mut [Move]);
@@ -94,16 +94,20 @@ impl Crowd {
         self.follow_tag_sources();
         self.events.clear();
         self.events_dropped = 0;
+        self.stamp_supplied();
+    }
+
+    /// Gives newly supplied samples the time of the tick's end.
+    fn stamp_supplied(&mut self) {
         let now = self.clock.now;
-        for id in self.unstamped.drain(..) {
-            // It may have been despawned since.
-            let Ok((Block { characters, tables, .. }, lane)) = self.roster.get_mut(id) else {
-                continue;
-            };
-            Mover { characters, tables: &mut tables.input, lane, plan: &self.stages.input.plan }
-                .stamp(now);
-            if let Some(pose) = tables.items.get_mut(lane).and_then(|holder| holder.custom.as_mut())
-            {
+        if std::mem::take(&mut self.has_unstamped_movement) {
+            for Block { characters, tables, .. } in self.roster.blocks_mut() {
+                tables.input.stamp(characters, now, &self.stages.input.plan);
+            }
+        }
+        if std::mem::take(&mut self.has_unstamped_overlays) {
+            let holders = self.roster.blocks_mut().flat_map(|block| block.tables.items.iter_mut());
+            for pose in holders.filter_map(|(_, holder)| holder.custom.as_mut()) {
                 pose.stamp(now, &self.config.simulation);
             }
         }

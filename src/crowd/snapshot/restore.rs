@@ -74,7 +74,8 @@ impl Crowd {
         self.restore_holders();
         self.recall_agents();
         // Stamping one that has no new sample changes nothing.
-        self.unstamped = self.ids().collect();
+        self.has_unstamped_movement = true;
+        self.has_unstamped_overlays = true;
         self.has_labels = contents.characters.iter().any(|character| character.label.is_some());
         Ok(())
     }

@@ -59,7 +59,7 @@ impl ToModelSpace {
         let overlaid = sampled.baked & sampled.local.lanes;
         let tiles = pose.tiles_with(step, overlaid | sampled.grafts.lanes, own.ahead);
         if sampled.grafts.lanes.any() {
-            sampled.grafts.apply(step, holding, &characters.scales.0, tiles);
+            sampled.grafts.apply(step, holding, &characters.scales.0, tiles, own.ahead);
         }
         let mut lanes = sampled.local.lanes.iter();
         let mut non_finite = LaneSet::NONE;

@@ -97,20 +97,6 @@ impl Mover<'_> {
         self.tables.supplied_roots.take(self.lane);
     }
 
-    /// Gives newly supplied samples the time of the tick's end.
-    #[inline]
-    pub fn stamp(&mut self, now: f64) {
-        let settings = &self.plan.config.simulation;
-        if let Some(root) = self.tables.supplied_roots.get_mut(self.lane) {
-            root.stamp(now, &self.plan.teleport);
-        }
-        if let Some(pose) = self.tables.supplied_poses.get_mut(self.lane)
-            && pose.stamp(now, settings)
-        {
-            self.characters.pending_mut(self.lane).gap = true;
-        }
-    }
-
     /// Puts the root at `place` as of `time`, with no way there. Any velocity carries on from it.
     pub fn place(&mut self, place: Place, time: f64) {
         self.characters.roots.set(self.lane, place);

@@ -114,6 +114,19 @@ impl MovementTables {
         }
     }
 
+    /// Gives newly supplied samples the time of the tick's end.
+    #[inline]
+    pub fn stamp(&mut self, characters: &mut Characters, now: f64, plan: &MovementPlan) {
+        for (_, root) in self.supplied_roots.iter_mut() {
+            root.stamp(now, &plan.teleport);
+        }
+        for (lane, pose) in self.supplied_poses.iter_mut() {
+            if pose.stamp(now, &plan.config.simulation) {
+                characters.pending_mut(lane).gap = true;
+            }
+        }
+    }
+
     /// Gives a character these sources, or no entry if there are none.
     pub fn set_sources(&mut self, lane: usize, sources: Sources) {
         self.sources.set(lane, Some(sources).filter(Sources::any));
