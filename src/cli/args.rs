@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::retarget::RetargetChoice;
-use super::scenes::Scene;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
+use super::retarget::RetargetChoice;
+use super::scenes::Scene;
+use super::values;
 use crate::settings::Draft;
 use crate::trajectories::NamedColumns;
 use crate::{Axis, ExportOptions, Unit, Up};
@@ -119,7 +120,7 @@ pub(super) struct RunArgs {
     #[arg(long, value_name = "FILE")]
     pub trajectories: Option<PathBuf>,
     /// The table's frames per second, in place of its own. With no FILE, --fps does the same
-    #[arg(long, value_name = "F", value_parser = rate, allow_negative_numbers = true, requires = "trajectories")]
+    #[arg(long, value_name = "F", value_parser = values::rate, allow_negative_numbers = true, requires = "trajectories")]
     pub trajectory_fps: Option<f64>,
     /// The table's unit of length [default: its own, or the one of m, cm and mm that gives walkers'
     /// speeds]. With no FILE, --unit does the same
@@ -139,7 +140,7 @@ pub(super) struct RunArgs {
     pub steps: Option<u64>,
     /// How much time to simulate [default: 5, a table's length, or until Ctrl-C with --realtime and
     /// no --out]
-    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = values::seconds, allow_negative_numbers = true)]
     pub seconds: Option<f64>,
     /// Record every step into this folder, as .npy files
     #[arg(long, value_name = "DIR")]
@@ -183,11 +184,11 @@ pub(super) struct GroundArgs {
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, requires = "ground")]
     pub ground_up: Option<Up>,
     /// The distance between neighbouring heights of a .npy array
-    #[arg(long, value_name = "D", value_parser = spacing, allow_negative_numbers = true, requires = "ground")]
+    #[arg(long, value_name = "D", value_parser = values::spacing, allow_negative_numbers = true, requires = "ground")]
     pub ground_spacing: Option<f64>,
     /// Where a .npy array's first height is, in a table's axes. Its rows follow along +y [default:
     /// 0,0]
-    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true, requires = "ground")]
+    #[arg(long, value_name = "X,Y", value_parser = values::place, allow_hyphen_values = true, requires = "ground")]
     pub ground_origin: Option<[f64; 2]>,
 }
 
@@ -200,7 +201,7 @@ pub(super) struct BakeArgs {
     #[arg(short, long, value_name = "OUT")]
     pub out: PathBuf,
     /// Frames per second to write [default: the clip's own]
-    #[arg(long, value_name = "HZ", value_parser = rate, allow_negative_numbers = true)]
+    #[arg(long, value_name = "HZ", value_parser = values::rate, allow_negative_numbers = true)]
     pub rate: Option<f64>,
     /// Warm up by playing the clip round and round, so that a loop still loops. From a raw take, cut the steadiest cycle
     #[arg(long = "loop")]
@@ -231,7 +232,7 @@ pub(super) struct EvalArgs {
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
     /// Evaluate only part I of N, counted from 0
-    #[arg(long, value_name = "I/N", value_parser = shard)]
+    #[arg(long, value_name = "I/N", value_parser = values::shard)]
     pub shard: Option<(u32, u32)>,
     /// Skip the files that DIR has results for, unless their content or the settings changed
     #[arg(long)]
@@ -275,7 +276,7 @@ pub(super) struct CleanArgs {
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
     /// Resample every clip to this many frames per second [default: its own]
-    #[arg(long, visible_alias = "fps", value_name = "HZ", value_parser = rate, allow_negative_numbers = true)]
+    #[arg(long, visible_alias = "fps", value_name = "HZ", value_parser = values::rate, allow_negative_numbers = true)]
     pub rate: Option<f64>,
     /// The unit of length to write: m, dm, cm, mm, in, cmu, or a number of metres [default: each
     /// file's own]
@@ -327,19 +328,19 @@ pub(super) struct ExportArgs {
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, requires = "model")]
     pub up: Option<Up>,
     /// Start at this time of the recording, in seconds
-    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = values::seconds, allow_negative_numbers = true)]
     pub from: Option<f64>,
     /// End at this time of the recording, in seconds
-    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = values::seconds, allow_negative_numbers = true)]
     pub to: Option<f64>,
     /// Only the characters with these ids, as in 3,7,20-29
-    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = ids)]
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = values::ids)]
     pub ids: Vec<RangeInclusive<u64>>,
     /// Only the N characters that start nearest the middle of the crowd
     #[arg(long, value_name = "N")]
     pub characters: Option<NonZeroUsize>,
     /// How many metres leaving out keys may move a joint, or skin within 10 cm of it
-    #[arg(long, value_name = "M", value_parser = tolerance, allow_negative_numbers = true, default_value_t = ExportOptions::default().tolerance)]
+    #[arg(long, value_name = "M", value_parser = values::tolerance, allow_negative_numbers = true, default_value_t = ExportOptions::default().tolerance)]
     pub tolerance: f64,
     /// Print the summary as JSON
     #[arg(long)]
@@ -376,16 +377,16 @@ pub(super) struct ViewArgs {
     #[arg(long, value_name = "N")]
     pub characters: Option<NonZeroUsize>,
     /// Draw and follow the characters with these ids, as in 3,7,20-29, among those nearest to them
-    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = ids)]
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = values::ids)]
     pub ids: Vec<RangeInclusive<u64>>,
     /// The glTF or VRM model that a recording was made on, to draw its characters with
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
     /// Show only the first S seconds [default: all, or 4 of the standard scene]
-    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = values::seconds, allow_negative_numbers = true)]
     pub seconds: Option<f64>,
     /// Open paused at this time in seconds
-    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = values::seconds, allow_negative_numbers = true)]
     pub at: Option<f64>,
     /// Print the summary as JSON
     #[arg(long)]
@@ -439,7 +440,7 @@ pub(super) struct SettingsArgs {
     pub config: Option<PathBuf>,
     /// Change one setting, such as simulation.fixed_rate_hz=120. In a list, follow_through.KEY
     /// changes every entry and follow_through.0.KEY the first. Repeatable
-    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = values::assignment)]
     pub set: Vec<(String, String)>,
     /// A follow-through chain of 8 frames, in place of the configured or guessed ones. Repeatable
     #[arg(long, num_args = 2, value_names = ["ANCHOR", "TIP"])]
@@ -472,7 +473,7 @@ pub(super) struct ImportArgs {
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, requires = "input")]
     pub forward: Option<Axis>,
     /// Frames per second, in place of the file's
-    #[arg(long, value_name = "F", value_parser = rate, allow_negative_numbers = true, requires = "input")]
+    #[arg(long, value_name = "F", value_parser = values::rate, allow_negative_numbers = true, requires = "input")]
     pub fps: Option<f64>,
     /// The one array to read from a .npz file [default: those that are clips]
     #[arg(long, value_name = "NAME", requires = "input")]
@@ -500,52 +501,4 @@ pub(super) enum SimdChoice {
     Avx512,
     Avx2,
     Portable,
-}
-
-fn number_within(text: &str, min: f64, max: f64) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|number| (min..=max).contains(number));
-    number.ok_or_else(|| format!("expected a number from {min} to {max}"))
-}
-
-fn seconds(text: &str) -> Result<f64, String> {
-    number_within(text, 0.0, 1e9)
-}
-
-fn rate(text: &str) -> Result<f64, String> {
-    number_within(text, 1e-3, 1e5)
-}
-
-fn tolerance(text: &str) -> Result<f64, String> {
-    number_within(text, 0.0, 1.0)
-}
-
-fn ids(text: &str) -> Result<RangeInclusive<u64>, String> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    match (first.trim().parse(), last.trim().parse()) {
-        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
-        _ => Err("expected an id, or a rising range such as 20-29".to_owned()),
-    }
-}
-
-fn spacing(text: &str) -> Result<f64, String> {
-    number_within(text, 1e-6, 1e9)
-}
-
-fn place(text: &str) -> Result<[f64; 2], String> {
-    let (x, y) = text.split_once(',').ok_or("expected X,Y")?;
-    Ok([number_within(x.trim(), -1e12, 1e12)?, number_within(y.trim(), -1e12, 1e12)?])
-}
-
-fn assignment(text: &str) -> Result<(String, String), String> {
-    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
-    Ok((key.trim().to_owned(), value.trim().to_owned()))
-}
-
-fn shard(text: &str) -> Result<(u32, u32), String> {
-    let parts = text
-        .split_once('/')
-        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
-    parts
-        .filter(|(index, count)| index < count)
-        .ok_or("expected I/N, with I from 0 to N - 1".to_owned())
 }

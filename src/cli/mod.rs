@@ -19,6 +19,7 @@ mod scenes;
 mod setup;
 mod signals;
 mod timings;
+mod values;
 mod view;
 
 use std::io::ErrorKind;

@@ -1,10 +1,15 @@
 // One character over time: a lane for its faults, its main actions, each kind of signal and each region.
-/* global RESET, byId, element, colour, surface, clamp, drawMark, groupOf, describeSignal, describeStretch */
+/* global DATA, RESET, byId, element, colour, surface, clamp, drawMark, groupOf, describeSignal, describeStretch */
 /* exported Timeline, STAGES */
 "use strict";
 
-const STAGES = ["Starting pose", "Anticipation", "Action", "Overshoot", "Recoil", "Settle"];
-const STAGE_LETTERS = ["", "An", "Ac", "O", "R", "S"];
+/** The stages' names as words, by number. Stage 0 is rest, which is not drawn. */
+const STAGES = DATA.stages.map((name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " "));
+/** What fits in a narrow band: the first letter, or two where another stage that is drawn shares it. */
+const STAGE_LETTERS = STAGES.map((name) => {
+  const isShared = STAGES.slice(1).some((other) => other !== name && other[0] === name[0]);
+  return name.slice(0, isShared ? 2 : 1);
+});
 /** The pixels kept free at each end for marks, and the fewest between two of the axis's numbers. */
 const MARGIN = 7;
 const TICK_PIXELS = 64;
@@ -171,7 +176,7 @@ class Timeline {
       if (to <= last && value(film.stages, to) === stage) continue;
       const text = `${film.regions[region]}: ${STAGES[stage]} from ${film.timeOf(from).toFixed(2)} s`;
       const ends = [from, Math.min(to, last)].map((frame) => this.xOf(frame));
-      if (STAGE_LETTERS[stage]) this.drawBand(box, ends, `stage${stage}`, STAGE_LETTERS[stage], text);
+      if (stage > 0) this.drawBand(box, ends, `stage${stage}`, STAGE_LETTERS[stage], text);
       from = to;
     }
     pen.beginPath();

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::{Page, embeddable, encoded};
 use crate::formats::Surface;
 use crate::math::narrow_vector;
+use crate::settings::Stage;
 use crate::{Result, files};
 pub(crate) use film::{Film, MAX_CHARACTERS, Span, is_occupied};
 pub(crate) use parts::Parts;
@@ -103,6 +104,7 @@ impl Viewing {
             "notes": self.notes,
             "films": Vec::from_iter(self.films.iter().map(|film| film.to_json(origin))),
             "first": self.first,
+            "stages": Stage::ALL.map(Stage::name),
             "opening": time,
             "skin": self.skin.json,
             "ground": encoded(&ground),
