@@ -24,7 +24,8 @@ pub fn baked(group: &mut Group, isa: Isa) {
     let scales = &Column::splat(1.0);
     let tiles = &mut vec![Tile::default(); PAIRS];
     group.bench_function("play", |bencher| {
-        bencher.iter(|| Play { words, lanes, points, scales, ahead }.run(isa, tiles));
+        bencher
+            .iter(|| Play { words, lanes, points, scales, is_cached: true, ahead }.run(isa, tiles));
     });
 
     let joints = &Vec::from_iter((0..PAIRS as u16).map(|pair| PairJoints { pair, has: [true; 2] }));

@@ -8,68 +8,40 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use crate::lanes::Column;
-use crate::memory::prefetch;
+use crate::memory::{LINE, PAGE, prefetch};
 
-/// Memory is listed in strides of so many bytes, two of which are a request.
-const STRIDE: usize = 8 * size_of::<Column>();
-/// The bytes that one translation of an address is good for. A virtual machine's host may split
-/// larger pages.
-const PAGE: usize = 4096;
+/// The bytes that one request is for.
+pub const REQUEST: usize = 16 * LINE;
 
-/// The memory to fetch during one block. Its addresses are kept less `base`, wrapping.
+/// The memory to fetch during one block, most urgent first.
 #[derive(Default)]
 pub struct Forecast {
-    base: usize,
-    strides: Vec<usize>,
-    /// An address in each page of the strides.
+    runs: Vec<Range<usize>>,
+    /// An address in each page that will be read.
     pages: Vec<usize>,
-    /// How many of the first strides and pages are a block's state, and so the same for every block.
-    state_strides: usize,
-    state_pages: usize,
 }
 
 impl Forecast {
-    /// Starts again with the columns of its state that each block touches. The runs are in order.
-    pub fn set_state(&mut self, runs: &[Range<usize>]) {
-        self.strides.clear();
-        self.pages.clear();
-        let mut covered = 0;
-        for run in runs {
-            let start = (run.start * size_of::<Column>()).max(covered);
-            for offset in (start..run.end * size_of::<Column>()).step_by(STRIDE) {
-                self.strides.push(offset);
-                covered = offset + STRIDE;
-                if self.pages.last().is_none_or(|last| last / PAGE < offset / PAGE) {
-                    self.pages.push(offset);
-                }
-            }
-        }
-        self.state_strides = self.strides.len();
-        self.state_pages = self.pages.len();
-    }
-
-    /// Forgets all but the state, which now starts at the address `base`.
+    /// Forgets everything.
     #[inline]
-    pub fn move_to(&mut self, base: usize) {
-        self.base = base;
-        self.strides.truncate(self.state_strides);
-        self.pages.truncate(self.state_pages);
+    pub fn clear(&mut self) {
+        self.runs.clear();
+        self.pages.clear();
     }
 
-    /// Adds some addresses. The last stride ends with them, so that little is wasted.
+    /// Adds some addresses to fetch.
     #[inline]
     pub fn cover(&mut self, addresses: Range<usize>) {
-        let start = addresses.start.wrapping_sub(self.base);
-        let last = addresses.len().saturating_sub(STRIDE);
-        let offsets = (0..addresses.len().div_ceil(STRIDE)).map(|index| (index * STRIDE).min(last));
-        self.strides.extend(offsets.map(|offset| start.wrapping_add(offset)));
-        self.pages.push(start);
-        let mut page = (addresses.start + 1).next_multiple_of(PAGE);
-        while page < addresses.end {
-            self.pages.push(page.wrapping_sub(self.base));
-            page += PAGE;
-        }
+        self.runs.push(addresses.start / LINE * LINE..addresses.end);
+        self.cover_pages(addresses);
+    }
+
+    /// Adds some addresses that their reader fetches itself, so that only their pages are looked up.
+    #[inline]
+    pub fn cover_pages(&mut self, addresses: Range<usize>) {
+        let first = addresses.start / PAGE;
+        let pages = first..addresses.end.div_ceil(PAGE);
+        self.pages.extend(pages.map(|page| (page * PAGE).max(addresses.start)));
     }
 
     /// Starts fetching. A prefetch stalls until its address is translated, so all pages are looked
@@ -77,31 +49,58 @@ impl Forecast {
     #[inline]
     pub fn start(&self) -> Lookahead<'_> {
         for &page in &self.pages {
-            prefetch(self.base.wrapping_add(page));
+            prefetch(page);
         }
-        Lookahead { requests: self.strides.as_chunks().0, base: self.base, made: Cell::new(0) }
+        Lookahead { runs: &self.runs, ..Lookahead::default() }
     }
 }
 
 /// A [`Forecast`] that is being fetched. The default fetches nothing.
 #[derive(Default)]
 pub struct Lookahead<'a> {
-    requests: &'a [[usize; 2]],
-    base: usize,
-    made: Cell<usize>,
+    runs: &'a [Range<usize>],
+    /// How many runs have been begun, and what is left of the latest.
+    begun: Cell<usize>,
+    next: Cell<usize>,
+    end: Cell<usize>,
 }
 
 impl Lookahead<'_> {
-    /// Makes the next request, if one is left.
+    /// Makes the next request, if anything is left.
     #[inline(always)]
     pub fn prefetch_some(&self) {
-        let Some(strides) = self.requests.get(self.made.get()) else { return };
-        self.made.set(self.made.get() + 1);
-        for &stride in strides {
-            let address = self.base.wrapping_add(stride);
-            for line in 0..STRIDE / size_of::<Column>() {
-                prefetch(address.wrapping_add(line * size_of::<Column>()));
+        let next = self.next.get();
+        if next + REQUEST <= self.end.get() {
+            for line in 0..REQUEST / LINE {
+                prefetch(next + line * LINE);
             }
+            self.next.set(next + REQUEST);
+        } else {
+            std::hint::cold_path();
+            self.prefetch_across_runs();
         }
+    }
+
+    /// It is inlined, because a call would make a kernel spill its registers.
+    #[inline(always)]
+    fn prefetch_across_runs(&self) {
+        let mut next = self.next.get();
+        let mut bytes = REQUEST;
+        loop {
+            let stop = self.end.get().min(next + bytes);
+            while next < stop {
+                prefetch(next);
+                next += LINE;
+                bytes -= LINE;
+            }
+            let Some(run) = self.runs.get(self.begun.get()) else { break };
+            if bytes == 0 {
+                break;
+            }
+            self.begun.set(self.begun.get() + 1);
+            self.end.set(run.end);
+            next = run.start;
+        }
+        self.next.set(next);
     }
 }

@@ -4,6 +4,12 @@ use std::ops::Range;
 
 use crate::lanes::{Column, Isa, Simd, Whole, dispatch};
 
+/// The bytes of a cache line.
+pub const LINE: usize = size_of::<Column>();
+/// The bytes that one translation of an address is good for. A virtual machine's host may split
+/// larger pages.
+pub const PAGE: usize = 4096;
+
 /// Whether so many bytes of clips' rows stay in the cache beside a crowd's state.
 #[inline]
 pub fn is_cached(bytes: usize) -> bool {

@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{Column, F32, Isa, LANES, LaneSet, Quad, UNROLLED, Whole, dispatch};
 use crate::lookahead::Lookahead;
+use crate::memory::{LINE, prefetch};
 use crate::tiles::{Rows, Tile};
 
 /// How many of a word's lowest bits are its bulge.
@@ -75,6 +76,9 @@ pub struct Play<'a> {
     pub points: &'a [RowPoint; LANES],
     /// Each character's scale.
     pub scales: &'a Column,
+    /// Whether the rows stay in the cache. If not, each lane prefetches the next one's earlier row.
+    /// The CPU's own prefetcher runs on into the later row, and has more room for misses.
+    pub is_cached: bool,
     /// What later blocks need, which is fetched on the way.
     pub ahead: &'a Lookahead<'a>,
 }
@@ -82,20 +86,11 @@ pub struct Play<'a> {
 impl Play<'_> {
     /// Writes the poses into their lanes of the tiles.
     pub fn run(self, isa: Isa, tiles: &mut [Tile]) {
-        dispatch!(isa, |simd| {
-            for lane in self.lanes.iter() {
-                self.ahead.prefetch_some();
-                self.play(
-                    simd,
-                    lane,
-                    tiles,
-                    #[inline(always)]
-                    || {},
-                    #[inline(always)]
-                    |tile, joints| tile.0[lane].store(joints),
-                );
-            }
-        });
+        if self.is_cached {
+            dispatch!(isa, |simd| self.fill::<_, true>(simd, tiles));
+        } else {
+            dispatch!(isa, |simd| self.fill::<_, false>(simd, tiles));
+        }
     }
 
     /// Writes the poses straight to their characters' rows, past the cache.
@@ -111,10 +106,8 @@ impl Play<'_> {
                 self.play(
                     simd,
                     lane,
+                    self.is_cached,
                     rows.of(lane),
-                    // Playing is nearly all of this step, so it makes all the requests.
-                    #[inline(always)]
-                    || self.ahead.prefetch_some(),
                     #[inline(always)]
                     |line, joints| unsafe { simd.stream(joints.raw, line) },
                 );
@@ -122,15 +115,40 @@ impl Play<'_> {
         });
     }
 
+    /// A copy of its own spares cached rows the test in each chunk.
+    #[inline(always)]
+    fn fill<S: Whole, const IS_CACHED: bool>(&self, simd: S, tiles: &mut [Tile]) {
+        for lane in self.lanes.iter() {
+            self.play(
+                simd,
+                lane,
+                IS_CACHED,
+                tiles,
+                #[inline(always)]
+                |tile, joints| tile.0[lane].store(joints),
+            );
+        }
+    }
+
+    /// The address of the row that is read first after a lane's, or of that lane's own if it is last.
+    #[inline(always)]
+    fn row_after(&self, lane: usize) -> usize {
+        let later_lanes = self.lanes & !LaneSet::of(0..lane + 1);
+        let point = self.points[later_lanes.iter().next().unwrap_or(lane)];
+        self.words.as_ptr().addr() + point.earlier as usize * size_of::<Words>()
+    }
+
     #[inline(always)]
     fn play<S: Whole, T>(
         &self,
         simd: S,
         lane: usize,
+        is_cached: bool,
         targets: &mut [T],
-        before_chunk: impl Fn(),
         write: impl Fn(&mut T, F32<S>),
     ) {
+        self.ahead.prefetch_some();
+        let mut coming = if is_cached { 0 } else { self.row_after(lane) };
         let point = self.points[lane];
         let [earlier, later] = point.rows(self.words, targets.len());
         let weights =
@@ -139,7 +157,12 @@ impl Play<'_> {
         let (earlier, last_earlier) = earlier[1..].as_chunks::<UNROLLED>();
         let (later, last_later) = later[1..].as_chunks::<UNROLLED>();
         for ((targets, earlier), later) in targets.iter_mut().zip(earlier).zip(later) {
-            before_chunk();
+            if !is_cached {
+                for line in 0..UNROLLED {
+                    prefetch(coming + line * LINE);
+                }
+                coming += UNROLLED * LINE;
+            }
             weights.blend(earlier, later, targets, &write);
         }
         weights.blend(last_earlier, last_later, last_targets, &write);

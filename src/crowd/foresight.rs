@@ -3,23 +3,46 @@
 //! Each thing is found through another, so they are asked for at different distances: a block, then
 //! its side tables, then what says where its clips' rows are, and last the rows.
 
+use std::ops::Range;
+
 use afterswing_kernels::LaneSet;
-use afterswing_kernels::lookahead::Forecast;
-use afterswing_kernels::memory::{addresses, is_cached};
+use afterswing_kernels::lookahead::{Forecast, REQUEST};
+use afterswing_kernels::memory::{LINE, addresses, is_cached};
 
 use super::cursor::Cursor;
 use super::roster::Block;
 use super::stage::Step;
 use super::table::Tables;
 
-/// Adds what `later` blocks need, besides their full state.
+/// Joins runs of columns, which are in order, across gaps that cost less to fetch than to skip.
+pub(super) fn join_close(runs: &mut Vec<Range<usize>>) {
+    runs.dedup_by(|later, earlier| {
+        let is_close = later.start < earlier.end + REQUEST / LINE;
+        if is_close {
+            earlier.end = later.end;
+        }
+        is_close
+    });
+}
+
+/// Lists what `later` blocks need. The first one's full state is at the address `state`, and these of
+/// its columns will be `touched`.
 #[inline]
-pub(super) fn list(step: &Step, later: &[Block], forecast: &mut Forecast) {
+pub(super) fn list(
+    step: &Step,
+    later: &[Block],
+    state: usize,
+    touched: &[Range<usize>],
+    forecast: &mut Forecast,
+) {
     // Blocks lie end to end, even beyond this task's.
     let fourth = addresses(later).start + 3 * size_of::<Block>();
     forecast.cover(fourth..fourth + size_of::<Block>());
     if let Some(third) = later.get(2) {
         third.tables.cover(forecast);
+    }
+    for run in touched {
+        forecast.cover(state + run.start * LINE..state + run.end * LINE);
     }
     let bytes = step.model_rows.map_or(step.rig.tracks().bytes(), |rows| rows.bytes());
     if !is_cached(bytes) {
@@ -80,9 +103,12 @@ fn list_rows(step: &Step, block: &Block, forecast: &mut Forecast) {
         forecast.cover(tracks.addresses(clip, row));
     }
     let Some(rows) = step.model_rows else { return };
+    let first = baked.iter().next();
     for lane in baked.iter() {
         let (clip, row, share) = next_row(step, &characters.cursors.get(lane), seconds);
         match rows.locate(tracks.first_rows[clip] + row, share as f32) {
+            // Playing a lane fetches the next one's rows.
+            Some(point) if Some(lane) != first => forecast.cover_pages(rows.addresses(point)),
             Some(point) => forecast.cover(rows.addresses(point)),
             None => forecast.cover(tracks.addresses(clip, row)),
         }

@@ -79,6 +79,7 @@ impl Runner {
         self.touched.clear();
         if !is_small {
             list_touched(stages, step.number, &mut self.touched);
+            foresight::join_close(&mut self.touched);
         }
 
         for (tier, detail) in roster.tiers.iter_mut().zip(Detail::ALL) {
@@ -154,16 +155,16 @@ impl<'a> Tasks<'a> {
             Err(TryLockError::WouldBlock) => return lock(&self.deferred).push(task),
         };
         let _fence = StreamingFence;
-        scratch.forecast.set_state(self.touched.unwrap_or_default());
         let mut next = Some(task);
         while let Some((mut blocks, mut columns)) = next {
             let stride = columns.len() / blocks.len().max(1);
             while let Some(block) = blocks.split_off_first_mut() {
                 let full = columns.split_off_mut(..stride).unwrap_or_default();
-                if self.touched.is_some() {
+                scratch.forecast.clear();
+                if let Some(touched) = self.touched {
                     // The next block's state starts where this one's stops.
-                    scratch.forecast.move_to(addresses(full).end);
-                    foresight::list(&self.step, blocks, &mut scratch.forecast);
+                    let state = addresses(full).end;
+                    foresight::list(&self.step, blocks, state, touched, &mut scratch.forecast);
                 }
                 self.run_block(block, full, &mut scratch);
             }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use afterswing_kernels::memory::prefetch;
+use afterswing_kernels::memory::{LINE, PAGE, prefetch};
 use afterswing_kernels::tiles::Rows;
 use bytemuck::Pod;
 
@@ -95,8 +95,6 @@ impl<'a> RowWriter<'a> {
     /// its lines, but does need each of its pages to be looked up.
     #[inline]
     pub fn prefetch(&self, rows: Range<usize>) {
-        const LINE: usize = 64;
-        const PAGE: usize = 4096;
         for &(offset, len) in self.channels.iter().filter(|(_, len)| *len > 0) {
             let stride = if len > 4 * LINE { PAGE } else { LINE };
             let mut address = self.body.addr() + offset + rows.start * len;

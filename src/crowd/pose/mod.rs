@@ -7,6 +7,7 @@
 mod lists;
 
 use afterswing_kernels::lookahead::Lookahead;
+use afterswing_kernels::memory::is_cached;
 use afterswing_kernels::model_rows::{Play, RowPoint};
 use afterswing_kernels::shift::Shift;
 use afterswing_kernels::tiles::{Tile, Transpose, transform_mut};
@@ -259,5 +260,5 @@ fn play<'a>(
     scales: &'a Column,
     ahead: &'a Lookahead<'a>,
 ) -> Play<'a> {
-    Play { words: rows.words(), lanes, points, scales, ahead }
+    Play { words: rows.words(), lanes, points, scales, is_cached: is_cached(rows.bytes()), ahead }
 }

@@ -72,14 +72,19 @@ impl SampleClips {
         if let Some(rows) = step.model_rows {
             let first_rows = &step.rig.tracks().first_rows[..];
             *baked = characters.occupied & !blending;
-            for lane in baked.iter() {
-                let first_row = first_rows[characters.cursors.clips[lane] as usize];
-                let moment = motion.advances.moments[lane];
-                match rows.locate(first_row + moment.earlier, moment.share as f32) {
-                    Some(point) => points[lane] = point,
-                    None => baked.set(lane, false),
-                }
-            }
+            step.isa.widen(
+                #[inline(always)]
+                || {
+                    for lane in baked.iter() {
+                        let first_row = first_rows[characters.cursors.clips[lane] as usize];
+                        let moment = motion.advances.moments[lane];
+                        match rows.locate(first_row + moment.earlier, moment.share as f32) {
+                            Some(point) => points[lane] = point,
+                            None => baked.set(lane, false),
+                        }
+                    }
+                },
+            );
         }
 
         grafts.find(step, holding, *baked);
