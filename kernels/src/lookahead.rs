@@ -12,12 +12,14 @@ use crate::memory::{LINE, PAGE, prefetch};
 
 /// The bytes that one request is for.
 pub const REQUEST: usize = 16 * LINE;
+/// So short a rest of a run gets no request, since the CPU's own prefetcher runs on into it.
+const SHORT_REST: usize = 3 * LINE;
 
-/// The memory to fetch during one block, most urgent first.
+/// The memory that will be read after one block, most urgent first.
 #[derive(Default)]
 pub struct Forecast {
     runs: Vec<Range<usize>>,
-    /// An address in each page that will be read.
+    /// An address in each page of those, and of what its readers fetch themselves.
     pages: Vec<usize>,
 }
 
@@ -32,16 +34,18 @@ impl Forecast {
     /// Adds some addresses to fetch.
     #[inline]
     pub fn cover(&mut self, addresses: Range<usize>) {
-        self.runs.push(addresses.start / LINE * LINE..addresses.end);
+        self.runs.push(addresses.start..addresses.end.saturating_sub(SHORT_REST));
         self.cover_pages(addresses);
     }
 
     /// Adds some addresses that their reader fetches itself, so that only their pages are looked up.
     #[inline]
     pub fn cover_pages(&mut self, addresses: Range<usize>) {
-        let first = addresses.start / PAGE;
-        let pages = first..addresses.end.div_ceil(PAGE);
-        self.pages.extend(pages.map(|page| (page * PAGE).max(addresses.start)));
+        let mut address = addresses.start;
+        while address < addresses.end {
+            self.pages.push(address);
+            address = address / PAGE * PAGE + PAGE;
+        }
     }
 
     /// Starts fetching. A prefetch stalls until its address is translated, so all pages are looked
@@ -69,38 +73,17 @@ impl Lookahead<'_> {
     /// Makes the next request, if anything is left.
     #[inline(always)]
     pub fn prefetch_some(&self) {
-        let next = self.next.get();
-        if next + REQUEST <= self.end.get() {
-            for line in 0..REQUEST / LINE {
-                prefetch(next + line * LINE);
-            }
-            self.next.set(next + REQUEST);
-        } else {
-            std::hint::cold_path();
-            self.prefetch_across_runs();
-        }
-    }
-
-    /// It is inlined, because a call would make a kernel spill its registers.
-    #[inline(always)]
-    fn prefetch_across_runs(&self) {
         let mut next = self.next.get();
-        let mut bytes = REQUEST;
-        loop {
-            let stop = self.end.get().min(next + bytes);
-            while next < stop {
-                prefetch(next);
-                next += LINE;
-                bytes -= LINE;
-            }
-            let Some(run) = self.runs.get(self.begun.get()) else { break };
-            if bytes == 0 {
-                break;
-            }
+        if next >= self.end.get() {
+            std::hint::cold_path();
+            let Some(run) = self.runs.get(self.begun.get()) else { return };
             self.begun.set(self.begun.get() + 1);
             self.end.set(run.end);
             next = run.start;
         }
-        self.next.set(next);
+        for line in 0..REQUEST / LINE {
+            prefetch(next + line * LINE);
+        }
+        self.next.set(next + REQUEST);
     }
 }

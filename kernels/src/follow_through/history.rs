@@ -105,7 +105,8 @@ impl History<'_> {
         since: &[Vec3Column],
     ) -> Vec3<S> {
         let simd = now.x.simd;
-        let [since_newer, since_older] = [&since[delay.len - 1], &since[delay.len]];
+        let since_older = &since[delay.len];
+        let since_newer = &since[delay.len - 1];
         let positions = &mut *self.positions;
         let older = positions[delay.older].load(simd) - since_older.load(simd);
         positions[delay.older].store(now);

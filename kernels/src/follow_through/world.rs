@@ -66,6 +66,9 @@ impl WorldSolve<'_> {
     #[inline(always)]
     fn pose_freely<S: Whole>(&mut self, whole: S) -> LaneSet {
         let Self { links, strength, root, since, recorded, base, .. } = *self;
+        // One check of a joint's index then serves both poses.
+        let recorded = &recorded[..base.len().min(recorded.len())];
+        let base = &base[..recorded.len()];
         let mut history = History { positions: &mut *self.history.positions, rotations: &mut [] };
         let short = short_segment(strength.length.load(whole), links);
         let mut short_squared = Column::default();
