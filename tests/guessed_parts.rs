@@ -54,6 +54,13 @@ fn each_kind_of_part_is_known_by_its_usual_names() {
 }
 
 #[test]
+fn a_rigger_s_suffix_does_not_hide_a_limb() {
+    let arm = "Hips_bind/Spine_bind/LeftArm_bind/LeftForeArm_bind/LeftHand_bind";
+    let config = Config::guess(&skeleton(&[arm])).unwrap();
+    assert_eq!(Vec::from_iter(config.region.iter().map(|it| &it.tip_bone)), ["LeftHand_bind"]);
+}
+
+#[test]
 fn what_only_sounds_like_such_a_part_is_left_alone() {
     for path in [
         "Hips/J_Opt_C_Glasses/J_Opt_C_Glasses_end",

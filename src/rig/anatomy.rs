@@ -212,6 +212,9 @@ fn side_and_stem(mut words: Vec<String>) -> (Option<Side>, String) {
     while words.len() > 1 && NOISE.contains(&words[0].as_str()) {
         words.remove(0);
     }
+    if words.len() > 1 {
+        words.pop_if(|last| last == "bind");
+    }
     if let [word] = &words[..]
         && let Some((side, stem)) = joined_side(word)
     {
