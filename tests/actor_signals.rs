@@ -209,6 +209,43 @@ fn every_jump_can_be_made_to_land() {
 }
 
 #[test]
+fn soft_hops_above_the_floor_land_one_by_one() {
+    let hop = |at: f64| [(at, 2.0), (at + 0.15, -1.0), (at + 0.45, 0.0)];
+    // The first hop starts with a crouch.
+    let onto_a_step = [(0.0, 0.0), (0.2, 0.25), (0.8, 0.0), (0.9, -0.5)];
+    let hops = [&onto_a_step[..], &hop(1.0), &hop(1.6), &hop(2.2)].concat();
+    let log = vertically("land_every_jump = true; grounded_velocity_threshold = 0.3", &hops);
+    assert_eq!([log.count(JUMP), log.count(IMPACT)], [3, 3]);
+    assert_near(log.first(IMPACT).time, 1.45, 0.04);
+}
+
+#[test]
+fn a_jump_that_must_land_outlasts_a_pose_cut_but_not_a_teleport() {
+    let leap = |changes: &str, at: f64, teleports: bool| {
+        let region = "region = [{ base_bone = 'Right', tip_bone = 'RightTip' }]";
+        let config = configured(&[&within("signals", ALL_ON), &within("signals", changes), region]);
+        let keys = [(0.0, 0.0), (0.2, 2.0), (0.7, -2.0), (1.2, 0.0)];
+        let keys = keys.map(|(time, speed)| (time, DVec3::Y * speed));
+        let log = drive(Puppet::new(&striker::two_arms(), &config), |puppet, time| {
+            if (at..at + 1.0 / 60.0).contains(&time) {
+                if teleports {
+                    puppet.crowd.teleport(puppet.id, puppet.root, Teleport::ResetHistory).unwrap();
+                } else {
+                    puppet.local[1].rotation = about(Vec3::X, 170.0);
+                }
+            }
+            held(time, &keys)
+        });
+        [log.count(JUMP), log.count(IMPACT)]
+    };
+    for at in [0.4, 0.7, 1.15] {
+        assert_eq!(leap("land_every_jump = true", at, false), [1, 1], "a cut at {at}");
+        assert_eq!(leap("land_every_jump = true", at, true), [1, 0], "a teleport at {at}");
+        assert_eq!(leap("", at, false), [1, 0], "a cut at {at}");
+    }
+}
+
+#[test]
 fn under_mocap_a_walker_s_stop_and_turns_are_heard_and_a_wider_turn_is_larger() {
     // It surges in each step, and sways in each stride.
     let walk = |speeds: &[(f64, f64)], degrees: f64| {

@@ -76,3 +76,27 @@ pub fn a_walker_s_stops_turns_and_hop_are_heard(corpus: &Corpus) {
         assert_eq!([metrics.jumps, metrics.landings], [Some(1.0); 2], "{file}");
     }
 }
+
+/// The CMU leaps have cuts in the air, and the dancer's feet come down 10 cm above the floor.
+pub fn a_jump_lands_before_the_next(corpus: &Corpus) {
+    for file in ["cmu/05_16.bvh", "cmu/05_17.bvh", "animated-drawings/rokoko_jesse_dance.bvh"] {
+        let mut is_in_the_air = false;
+        for event in evaluate(corpus, file).events {
+            if event.kind == "Motion.JumpStart" {
+                assert!(!is_in_the_air, "{file}: {event:?}");
+                is_in_the_air = true;
+            } else if event.kind == "Motion.VerticalImpact" {
+                is_in_the_air = false;
+            }
+        }
+        assert!(!is_in_the_air, "{file}");
+    }
+    for (file, times) in [("cmu/05_16.bvh", [2.0, 3.0, 4.25]), ("cmu/05_17.bvh", [4.25, 5.25, 6.4])]
+    {
+        let landings = corpus.times(file, "Motion.VerticalImpact", None);
+        assert_eq!(landings.len(), 3, "{file}: {landings:?}");
+        for (found, expected) in landings.into_iter().zip(times) {
+            assert!((found - expected).abs() < 0.12, "{file}: {found}");
+        }
+    }
+}

@@ -43,6 +43,7 @@ fn main() {
         each_strike_is_one_main_action_and_one_action_of_its_region,
         a_plain_walk_run_or_stand_has_no_main_action_and_no_signal,
         a_walker_s_stops_turns_and_hop_are_heard,
+        a_jump_lands_before_the_next,
         captured_clips_fit_both_avatars,
         actors_of_one_studio_keep_their_bodies_unless_asked,
     ];

@@ -58,7 +58,11 @@ pub fn detect(model: &Model, character: &mut Character, hints: Hints) {
         return;
     }
     if outcome.reset {
-        *actor = Actor::default();
+        let flight = std::mem::take(actor).flight;
+        if flight.must_land && !hints.fresh && !outcome.teleported {
+            actor.flight =
+                Flight { jump: Cooldown::default(), impact: Cooldown::default(), ..flight };
+        }
     }
     let silence = s.suppress_locomotion_signals_after_collision;
     actor.silenced = match hints.collided {
@@ -66,6 +70,9 @@ pub fn detect(model: &Model, character: &mut Character, hints: Hints) {
         _ => actor.silenced.saturating_sub(1),
     };
     if outcome.reset || (outcome.suppressed && actor.velocity.is_none()) {
+        if actor.flight.must_land {
+            actor.flight.update(model, None, 0.0, true, heard);
+        }
         return;
     }
 
@@ -91,7 +98,8 @@ pub fn detect(model: &Model, character: &mut Character, hints: Hints) {
         let lowest = model.feet.iter().map(|&foot| now.pose[foot].position.y);
         let by_feet = lowest.fold(f32::MAX, f32::min) / *scale - hints.floor;
         let clearance = hints.ground_distance.map_or(by_feet, |metres| metres / *scale);
-        let clearance = (!outcome.suppressed).then_some(clearance);
+        let flies_on = previous.is_none() && actor.flight.must_land;
+        let clearance = (!outcome.suppressed && !flies_on).then_some(clearance);
         actor.flight.update(model, clearance, velocity.y, previous.is_none(), heard);
     }
     match previous.filter(|_| actor.silenced == 0) {
@@ -119,10 +127,14 @@ impl Flight {
                 || clearance > s.ground_probe_distance as f32;
             clearance > s.ground_contact_height as f32 && (flown > 0 || leaves)
         });
-        let is_caught = self.must_land
-            && clearance.is_some_and(|clearance| clearance <= s.ground_probe_distance as f32)
+        let is_within = |height: f64| clearance.is_some_and(|it| it <= height as f32);
+        let is_hard = is_within(s.ground_probe_distance)
             && self.descent.0 >= s.min_vertical_impact_speed as f32
             && -rise < self.descent.0 / 2.0;
+        let is_soft = is_within(s.ground_probe_distance / 2.0)
+            && self.descent.0 > s.grounded_velocity_threshold as f32
+            && rise >= 0.0;
+        let is_caught = self.must_land && (is_hard || is_soft);
         let airborne = airborne && !is_caught;
         let ends_jump = self.must_land && !airborne;
         self.must_land &= airborne;
@@ -134,6 +146,9 @@ impl Flight {
         self.jumped = rising && (first || self.jumped || launches);
         if self.jump.admits(launches, model.steps(s.jump_start_cooldown)) {
             self.must_land = s.land_every_jump;
+            if self.must_land {
+                self.descent.0 = -rise;
+            }
             heard.push(Heard::pulse(0, magnitude(self.ascent, s.min_jump_speed, s.max_jump_speed)));
         }
 

@@ -50,6 +50,8 @@ pub struct ActorInput {
     pub has_clearance: LaneSet,
     /// Lanes that have just collided.
     pub collided: LaneSet,
+    /// Lanes whose reset puts the character somewhere else, as a spawn or a teleport does.
+    pub displaced: LaneSet,
 }
 
 /// What the signals remember.
@@ -141,6 +143,7 @@ impl Actor<'_> {
                 flight,
                 (clearance, velocity.y),
                 (restart, hold | reset),
+                self.input.displaced,
                 [jump, falling, impact],
             );
         }

@@ -3,11 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{Cooldown, PulseLimits, Signal, Sustain};
-use crate::lanes::{Column, F32, Mask, Simd};
+use crate::lanes::{Column, F32, LaneSet, Mask, Simd};
 use crate::math::Span;
 
 const RISING_TO_LAND: f32 = 2.0;
 const SINKING_TO_LAND: f32 = -1.0;
+/// A soft fall ends only within this share of the probe distance. Higher up, a body that stops
+/// sinking is at the top of its flight, where a capture may waver.
+const SOFT_LANDING_HEIGHT: f32 = 0.5;
 
 /// Metres, metres a second and steps.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +37,21 @@ pub struct FlightLimits {
     pub impact_memory: f32,
     /// Whether a flight that had a jump always ends in an impact.
     pub lands_every_jump: bool,
+}
+
+impl FlightLimits {
+    /// Whether a fall that was as fast as `descent` has been stopped. Captured feet may come down
+    /// above the floor that they left, so the clearance alone cannot tell.
+    #[inline(always)]
+    fn catches<S: Simd>(&self, clearance: F32<S>, sink: F32<S>, descent: F32<S>) -> Mask<S> {
+        let hard = descent.ge(self.impact.span.min)
+            & sink.lt(descent * 0.5)
+            & clearance.le(self.probe_distance);
+        let soft = descent.gt(self.grounded_speed)
+            & sink.le(0.0)
+            & clearance.le(self.probe_distance * SOFT_LANDING_HEIGHT);
+        hard | soft
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -65,33 +83,42 @@ crate::state!(FlightState {
 });
 
 impl FlightState {
-    /// In lanes that `hold`, the clearance means nothing and contact stays as it was.
+    /// In lanes that `hold`, the clearance means nothing and contact stays as it was. A jump that
+    /// must land outlasts a restart, except in the lanes that are `displaced`.
     #[inline(always)]
     pub fn update<S: Simd>(
         &mut self,
         limits: &FlightLimits,
         (clearance, rise): (F32<S>, F32<S>),
         (restart, hold): (Mask<S>, Mask<S>),
+        displaced: LaneSet,
         [jump, falling, impact]: [&mut Signal; 3],
     ) {
         let simd = restart.simd;
-        let flown = restart.pick(0.0, self.air_steps.load(simd));
-        let was_airborne = flown.gt(0.0);
+        let mut flown = restart.pick(0.0, self.air_steps.load(simd));
+        let mut was_airborne = flown.gt(0.0);
         let leaves = rise.abs().gt(limits.grounded_speed) | clearance.gt(limits.probe_distance);
         let is_clear = clearance.gt(limits.contact_height) & (was_airborne | leaves);
         let mut airborne = (hold & was_airborne) | (!hold & is_clear);
         let sink = -rise;
-        let remembered = self.descent.load(simd);
+        let mut remembered = self.descent.load(simd);
         let mut must_land = None;
         if limits.lands_every_jump {
             let jumped = self.jumped.load(simd);
-            let has_jumped =
-                was_airborne & (jumped.eq(RISING_TO_LAND) | jumped.eq(SINKING_TO_LAND));
-            // Captured feet may come down above the floor that they left. The body's fall still stops.
-            let is_caught = remembered.ge(limits.impact.span.min)
-                & sink.lt(remembered * 0.5)
-                & clearance.le(limits.probe_distance);
-            airborne = airborne & !(has_jumped & is_caught & !hold);
+            let is_marked = jumped.eq(RISING_TO_LAND) | jumped.eq(SINKING_TO_LAND);
+            let mut hold = hold;
+            if restart.any() {
+                let flies_on = restart & is_marked & !displaced.load(simd);
+                flown = flies_on.pick(self.air_steps.load(simd), flown);
+                was_airborne = was_airborne | flies_on;
+                airborne = airborne | flies_on;
+                hold = hold | flies_on;
+            }
+            let has_jumped = was_airborne & is_marked;
+            if has_jumped.any() {
+                airborne =
+                    airborne & !(has_jumped & !hold & limits.catches(clearance, sink, remembered));
+            }
             must_land = Some(has_jumped);
         }
         let air_steps = airborne.keep(flown + 1.0);
@@ -111,6 +138,8 @@ impl FlightState {
                 let marked = has_launched.pick(RISING_TO_LAND, SINKING_TO_LAND);
                 self.jumped
                     .store(((lanes & airborne) | fires).pick(marked, has_launched.keep(1.0)));
+                // The crouch before a jump is not its fall.
+                remembered = fires.pick(sink, remembered);
             }
         }
 

@@ -140,6 +140,7 @@ impl DetectSignals {
         let actor_state = own.state.take(&self.actor);
         if let Some(limits) = &self.actor_limits {
             input.collided = flags.collided;
+            input.displaced = flags.breaks.fresh | outcome.teleported | own.restart;
             gather_movement(step, characters, motion, own.tables, input);
             let state = &mut actor_state[0];
             flags.non_finite |= Actor {
