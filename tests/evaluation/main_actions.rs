@@ -59,8 +59,69 @@ fn a_quick_left_and_right_are_two() {
         LEFT_HAND => punching(punch(time, 1.7)),
         _ => one_punch(time, joint),
     };
-    let peaks = events(one_two, "").into_iter().filter(|event| event.kind == "MainAction");
-    assert_eq!(Vec::from_iter(peaks.map(|event| (event.time * 10.0).round())), [17.0, 20.0]);
+    assert_eq!(peaks(events(one_two, "")), [1.7, 2.0]);
+}
+
+fn peaks(events: Vec<ClipEvent>) -> Vec<f64> {
+    let peaks = events.into_iter().filter(|event| event.kind == "MainAction");
+    peaks.map(|event| (event.time * 10.0).round() / 10.0).collect()
+}
+
+#[test]
+fn a_light_jab_counts_while_the_body_steps_in() {
+    let jab_and_cross = |time: f64, joint: usize| {
+        let hand = match joint {
+            LEFT_HAND => punching(eased(time, &[(1.62, 0.3), (1.78, 0.85), (2.0, 0.3)])),
+            _ => one_punch(time, joint),
+        };
+        hand + DVec3::Z * eased(time, &[(1.0, 0.0), (2.4, 1.4)])
+    };
+    assert_eq!(peaks(events(jab_and_cross, "")), [1.7, 2.0]);
+}
+
+#[test]
+fn the_punches_of_a_flurry_are_found_one_by_one() {
+    let flurry = |time: f64, joint: usize| match joint {
+        LEFT_HAND => punching(punch(time, 1.84)),
+        _ => one_punch(time, joint),
+    };
+    assert_eq!(peaks(events(flurry, "")), [1.8, 2.0]);
+}
+
+#[test]
+fn a_hand_that_resumes_or_shifts_its_guard_is_none() {
+    let resumes = |time: f64, joint: usize| match joint {
+        LEFT_HAND => punching(eased(time, &[(1.9, 0.5), (2.1, -0.3), (2.6, -0.3), (2.84, 0.5)])),
+        _ => one_punch(time, joint),
+    };
+    assert_eq!(peaks(events(resumes, "")), [2.0]);
+    let shifts = |time: f64, joint: usize| match joint {
+        LEFT_HAND => punching(0.0) + DVec3::X * eased(time, &[(1.85, 0.0), (2.15, 0.33)]),
+        _ => DVec3::ZERO,
+    };
+    assert_eq!(events(shifts, ""), []);
+}
+
+#[test]
+fn low_cuts_of_both_hands_to_the_left_and_to_the_right_are_two() {
+    let cuts = |time: f64, joint: usize| {
+        let left = eased(time, &[(1.05, -0.25), (1.35, 0.25), (2.35, 0.25), (2.65, -0.25)]);
+        match joint {
+            LEFT_HAND | RIGHT_HAND => DVec3::new(left, 0.85, 0.15) - DVec3::from(STANDING[joint]),
+            _ => DVec3::ZERO,
+        }
+    };
+    assert_eq!(peaks(events(cuts, "")), [1.2, 2.5]);
+}
+
+#[test]
+fn a_hook_to_the_body_is_one() {
+    let hook = |time: f64, joint: usize| {
+        let angles = [(1.2, 0.0), (1.88, -40.0), (2.12, 65.0), (3.5, 0.0)];
+        let moved = swung(joint, 17, DVec3::NEG_X, eased(time, &angles));
+        if joint == RIGHT_HAND { moved } else { DVec3::ZERO }
+    };
+    assert_near(only(events(hook, ""), "right")[1], 2.0, 0.05);
 }
 
 /// The move of a hand that swings up from behind at about 6 m/s, and sinks back.
@@ -106,6 +167,61 @@ fn a_kick_is_one_with_the_arms_that_it_throws_about() {
         }
     };
     assert_near(only(events(kick, ""), "right")[1], 2.0, 0.05);
+}
+
+#[test]
+fn a_kick_at_a_ball_is_one_though_it_ends_below_its_back_swing() {
+    let kick = |time: f64, joint: usize| {
+        let degrees = eased(time, &[(1.0, 0.0), (1.87, -68.0), (2.13, 35.0), (3.0, 0.0)]);
+        let moved = swung(joint, 2, DVec3::NEG_X, degrees);
+        if RIGHT_FOOT.contains(&joint) { moved } else { DVec3::ZERO }
+    };
+    assert_near(only(events(kick, ""), "right")[1], 2.0, 0.05);
+}
+
+#[test]
+fn a_high_kick_leads_an_arm_that_is_flung_far_faster() {
+    let kick = |time: f64, joint: usize| match joint {
+        _ if RIGHT_FOOT.contains(&joint) => {
+            swung(joint, 2, DVec3::NEG_X, eased(time, &[(1.7, 0.0), (2.3, 100.0), (3.2, 0.0)]))
+        }
+        LEFT_HAND => {
+            swung(joint, 16, DVec3::Z, eased(time, &[(1.5, 0.0), (1.7, 170.0), (3.0, 0.0)]))
+        }
+        _ => DVec3::ZERO,
+    };
+    assert_near(only(events(kick, ""), "right")[1], 2.0, 0.05);
+}
+
+#[test]
+fn a_shallow_bow_is_one_but_a_duck_between_steps_is_none() {
+    let lean = |time: f64, joint: usize| {
+        let degrees = eased(time, &[(1.0, 0.0), (1.6, 16.0), (2.4, 0.0)]);
+        let is_above_hips = joint >= 12 || [3, 6, 9].contains(&joint);
+        if is_above_hips { swung(joint, 0, DVec3::X, degrees) } else { DVec3::ZERO }
+    };
+    assert_near(only(events(lean, ""), "head")[1], 1.3, 0.05);
+    let duck = |time: f64, joint: usize| match joint {
+        _ if RIGHT_FOOT.contains(&joint) => DVec3::Z * eased(time, &[(1.2, 0.0), (1.5, 0.3)]),
+        _ => lean(time, joint),
+    };
+    assert_eq!(events(duck, ""), []);
+}
+
+#[test]
+fn a_slow_march_with_high_arms_is_none() {
+    let march = |time: f64, joint: usize| {
+        let swing = (std::f64::consts::TAU * 0.75 * time).sin();
+        let limb = match joint {
+            7 | 10 => swung(joint, 1, DVec3::X, 20.0 * swing),
+            8 | 11 => swung(joint, 2, DVec3::X, -20.0 * swing),
+            LEFT_HAND => swung(joint, 16, DVec3::X, -75.0 * swing - 25.0),
+            RIGHT_HAND => swung(joint, 17, DVec3::X, 75.0 * swing - 25.0),
+            _ => DVec3::ZERO,
+        };
+        limb + DVec3::Z * 0.6 * time
+    };
+    assert_eq!(events(march, ""), []);
 }
 
 #[test]

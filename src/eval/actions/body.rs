@@ -68,9 +68,20 @@ pub(super) struct Limb {
     pub tip: Vec<Vec3>,
     /// The tip, from the region's base.
     pub reach: Vec<Vec3>,
+    /// The longest that its reach gets.
+    pub length: f32,
     /// The tip's speed relative to the hips, in m/s. It includes the body's turning.
     pub speed: Vec<f32>,
     pub strokes: Vec<Stroke>,
+}
+
+impl Limb {
+    /// The strokes that peak less than `seconds` from a sample.
+    pub fn strokes_near(&self, sample: usize, seconds: f32) -> impl Iterator<Item = &Stroke> {
+        let span = samples(seconds);
+        let first = self.strokes.partition_point(|stroke| stroke.peak + span <= sample);
+        self.strokes[first..].iter().take_while(move |stroke| stroke.peak < sample + span)
+    }
 }
 
 pub(super) struct Body {
@@ -113,7 +124,8 @@ impl Body {
             let velocity = velocities(&smoothed(in_world, JOINT_SMOOTHING));
             let speed = Vec::from_iter(velocity.iter().map(|velocity| velocity.length()));
             let strokes = strokes(&tip, &velocity, &speed);
-            limbs.push(Limb { role: part.role, tip, reach, speed, strokes });
+            let length = highest(reach.iter().map(|reach| reach.length()));
+            limbs.push(Limb { role: part.role, tip, reach, length, speed, strokes });
         }
         let lean = match limbs.iter().find(|limb| limb.role == Role::Head) {
             Some(head) => head.tip.iter().map(|at| libm::atan2f(at.z, at.y).to_degrees()).collect(),

@@ -29,9 +29,12 @@ const BETWEEN_WAVES: f32 = 1.0;
 const RAISE_WAY: f32 = 0.2;
 const RAISE_SECONDS: [f32; 2] = [0.5, 15.0];
 
-/// A bow leans by this many degrees more than before, and by at least this many.
-const BOW_DEPTH: f32 = 15.0;
-const BOW_LEAN: f32 = 20.0;
+/// A bow leans by this many degrees more than before, and than upright.
+const BOW_DEPTH: f32 = 12.0;
+/// In a bow of under this depth, the feet stay under this speed on the way down. A boxer who ducks
+/// as far is on the move.
+const DEEP_BOW: f32 = 20.0;
+const STILL_FEET: f32 = 1.0;
 /// In a bow the body goes no faster than this, and the hips sink by less than this.
 const BOW_PACE: f32 = 0.6;
 const CROUCH: f32 = 0.2;
@@ -123,7 +126,10 @@ fn joined(mut waves: Vec<Candidate>) -> Vec<Candidate> {
 fn is_swing(body: &Body, arm: &Limb, stroke: &Stroke) -> bool {
     let depth = if body.pace[stroke.peak] > STANDING { 0.0 } else { RAISED_DEPTH };
     let width = range(arm.tip[stroke.samples()].iter().map(|tip| tip.x));
+    // A boxer's twisting shoulders carry a guard from side to side as well.
+    let by_the_arm = arm.reach[stroke.end].distance(arm.reach[stroke.start]);
     stroke.end - stroke.start <= samples(SWING_SECONDS)
+        && by_the_arm > 0.5 * stroke.way.length()
         && stroke.way.truncate().length() > 1.5 * stroke.way.z.abs()
         && width > 0.4 * stroke.way.length()
         && arm.reach[stroke.samples()].iter().any(|reach| reach.y > -depth)
@@ -157,7 +163,7 @@ fn bows(body: &Body, head: &Limb) -> Vec<Stroke> {
             deepest = now;
         }
         let depth = lean[deepest] - lean[upright];
-        let has_bowed = depth >= BOW_DEPTH && lean[deepest] >= BOW_LEAN;
+        let has_bowed = depth.min(lean[deepest]) >= BOW_DEPTH;
         let starts_anew = if has_bowed { lean[upright] + depth / 2.0 } else { lean[upright] };
         if lean[now] < starts_anew {
             if has_bowed {
@@ -179,7 +185,9 @@ fn bow(body: &Body, head: &Limb, [upright, deepest, halfway]: [usize; 3]) -> Opt
     let end = (halfway..body.last_sample()).find(is_back).unwrap_or(body.last_sample());
     let peak = (start..=deepest).max_by(|&a, &b| head.speed[a].total_cmp(&head.speed[b]))?;
     let way = head.tip[deepest] - head.tip[start];
+    let feet = body.limbs_of(Role::Leg).flat_map(|(_, leg)| &leg.speed[start..=deepest]);
     let stays = highest_pace(body, start..=end) < BOW_PACE
+        && (lean[deepest] - lean[upright] >= DEEP_BOW || highest(feet.copied()) < STILL_FEET)
         && range(body.height[start..=end].iter().copied()) < CROUCH;
     stays.then_some(Stroke { start, peak, end, speed: head.speed[peak], way })
 }

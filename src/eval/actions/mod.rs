@@ -6,6 +6,7 @@
 mod body;
 mod candidate;
 mod gestures;
+mod kicks;
 mod strikes;
 mod strokes;
 
@@ -43,10 +44,11 @@ pub(super) fn main_actions(
         }
         let body = Body::of(motion, shot.clone(), pelvis, anatomy.hips(), &parts);
         let mut candidates = strikes::all(&body);
+        candidates.extend(kicks::all(&body));
         candidates.extend(gestures::all(&body));
         let first = (motion.first_frame + shot.start) as f64 / motion.fps;
         let time = |sample: usize| first + sample as f64 / f64::from(RATE);
-        for action in strongest(candidates) {
+        for action in strongest(candidates, &body) {
             let stroke = action.stroke;
             let event = |kind: &str, sample: usize| ClipEvent {
                 time: rounded(time(sample), 4),
