@@ -1,5 +1,7 @@
 //! Under `mocap`, one strike is one Action, and so is one slow gesture.
 
+use glam::{Quat, Vec3};
+
 use crate::support::striker::*;
 use crate::support::*;
 
@@ -76,6 +78,41 @@ fn a_backward_stroke_is_a_wind_up_unless_it_is_violent() {
 }
 
 #[test]
+fn a_limb_that_is_drawn_back_briskly_and_stays_there_has_no_late_action() {
+    assert_eq!(log(&[(0.5, 0.0), (0.7, -40.0)], "").stages(), "150");
+}
+
+/// The log of an arm that is held out to the side, while `pose` turns it and the root by degrees.
+fn sweep(changes: &str, pose: impl Fn(f64) -> [f64; 2]) -> Log {
+    let mut puppet = striker(&format!("{MOCAP}; {changes}"));
+    puppet.perform(3.0, |puppet, time| {
+        let [arm, body] = pose(time).map(|degrees| degrees as f32);
+        let out = Quat::from_array(about(Vec3::NEG_Z, 90.0));
+        puppet.local[1].rotation = (Quat::from_array(about(Vec3::Y, arm)) * out).to_array();
+        puppet.root.rotation = about(Vec3::Y, body).map(f64::from);
+    });
+    puppet.log
+}
+
+#[test]
+fn the_turn_of_the_hips_counts_toward_a_strike() {
+    let actions = |body: f64| {
+        let turn = |time: f64| eased(time, &[(1.0, 0.0), (1.3, 1.0)]);
+        let pose = |time: f64| [19.0 * turn(time), body * turn(time)];
+        sweep("phase.gesture_distance = 9", pose).count("Stage.Action")
+    };
+    assert_eq!([0.0, 30.0, -30.0].map(actions), [0, 1, 0]);
+}
+
+#[test]
+fn a_brisk_wind_up_across_the_body_is_no_action_and_the_backhand_after_it_is_one() {
+    let arm = [(0.0, 75.0), (0.6, 75.0), (1.2, 150.0), (1.45, 20.0), (2.9, 75.0)];
+    let log = sweep("", |time| [eased(time, &arm), 0.0]);
+    assert!(log.stages().starts_with("12"), "{}", log.stages());
+    assert!((1.2..1.35).contains(&log.only("Stage.Action").time));
+}
+
+#[test]
 fn a_slow_gesture_is_an_action_with_some_strength_and_its_way_back_is_none() {
     let reach: &Stroke = &[(0.5, 0.0), (2.5, 20.0), (3.0, 20.0), (5.0, 0.0)];
     let action = log(reach, "").only("Stage.Action").clone();
@@ -85,6 +122,12 @@ fn a_slow_gesture_is_an_action_with_some_strength_and_its_way_back_is_none() {
     {
         assert_eq!(log(reach, changes).count("Stage.Action"), 0, "{changes}");
     }
+}
+
+#[test]
+fn a_slow_wind_up_is_one_anticipation_until_its_strike() {
+    let slow: &Stroke = &[(0.5, 0.0), (2.2, -25.0), (2.4, 80.0), (3.1, 0.0)];
+    assert_eq!(log(slow, "").stages(), "123450");
 }
 
 #[test]
@@ -104,6 +147,6 @@ fn a_sensitivity_finds_more_or_less_than_the_preset() {
         let changes = format!("phase.sensitivity = '{sensitivity}'; phase.gesture_distance = 9");
         log(flick, &changes).count("Stage.Action")
     };
-    assert_eq!([found(15.3, "sensitive"), found(15.3, "balanced")], [1, 0]);
-    assert_eq!([found(18.2, "balanced"), found(18.2, "conservative")], [1, 0]);
+    assert_eq!([found(20.5, "sensitive"), found(20.5, "balanced")], [1, 0]);
+    assert_eq!([found(23.5, "balanced"), found(23.5, "conservative")], [1, 0]);
 }

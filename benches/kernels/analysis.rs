@@ -116,6 +116,7 @@ pub fn regions(group: &mut Group, isa: Isa) {
     let boundaries = Boundaries { in_scope: LaneSet::ALL, ..Boundaries::default() };
     let (state, authored) = (&mut PhaseState::default(), &Authored::default());
     let recent_speed = &mut Default::default();
+    let turn_rate = &Default::default();
     group.bench_function("phase", |bencher| {
         bencher.iter(|| {
             let (limits, ends, continuation) = (&STAGES, [base, tip], Default::default());
@@ -124,6 +125,7 @@ pub fn regions(group: &mut Group, isa: Isa) {
                 weights,
                 space: Space::Model,
                 root,
+                turn_rate,
                 ends,
                 motion,
                 energies,

@@ -126,7 +126,7 @@ settings! {
         gesture_distance: f64 = 0.12, 0.001..=LARGE;
         /// Seconds after which a tip that has left its place of rest is no longer winding up, when
         /// strokes are detected.
-        gesture_time: f64 = 1.2, 0.01..=LARGE;
+        gesture_time: f64 = 1.5, 0.01..=LARGE;
         /// The action energy at which a region leaves the starting pose.
         entry_energy: f64 = 0.12, 0.0..=1.0;
         /// The preparation energy at which a region leaves the starting pose.

@@ -50,6 +50,8 @@ pub struct Analyser<'a> {
     pub space: Space,
     /// The roots' motion.
     pub root: &'a RootStep,
+    /// The roots' turning that `motion` leaves out, in radians a second. Only strokes need it.
+    pub turn_rate: &'a Column,
     /// The region's base and tip.
     pub ends: [Watched<'a>; 2],
     /// Its smoothed motion.
@@ -183,8 +185,10 @@ impl<'a> Analyser<'a> {
         let simd = tip.x.simd;
         let per_scale = 1.0 / self.root.scale.load(simd);
         let rotation = &self.root.rotation;
-        let mut velocity = self.motion.tip_velocity.load(simd) * per_scale;
-        let speed = velocity.length();
+        // The heading is the tip's velocity, weighted.
+        let per_weight = 1.0 / self.weights.tip_speed;
+        let mut velocity = evidence.heading * per_weight;
+        let speed = self.state.speed.load(simd) * per_weight;
         let recent_speed =
             self.state.recall_speed(self.recent_speed, speed, forgets, strokes.fading);
         let mut axis = self.state.axis.load(simd);
@@ -218,7 +222,11 @@ impl<'a> Analyser<'a> {
         let prepares = preparation.gt(limits.preparation_entry);
         let per_scale = 1.0 / self.root.scale.load(simd);
         let heading = if by_strokes {
-            self.motion.tip_velocity.load(simd) * (per_scale * self.weights.tip_speed)
+            let turn_rate = self.turn_rate.load(simd);
+            let mut velocity = self.motion.tip_velocity.load(simd);
+            velocity.x = velocity.x + turn_rate * tip.z;
+            velocity.z = velocity.z - turn_rate * tip.x;
+            velocity * (per_scale * self.weights.tip_speed)
         } else {
             let reach = self.in_space(tip - self.ends[0].now.position.load(simd));
             self.weights.heading(self.motion, reach, per_scale)

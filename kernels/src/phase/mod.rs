@@ -5,6 +5,7 @@ mod cycle;
 mod dominance;
 mod heading;
 mod strokes;
+mod turning;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -12,6 +13,7 @@ pub use analyser::{Analyser, Authored, Boundaries};
 pub use dominance::Dominance;
 pub use heading::HeadingWeights;
 pub use strokes::StrokeLimits;
+pub use turning::Turning;
 
 use crate::lanes::Column;
 use crate::math::Vec3Column;

@@ -1,7 +1,8 @@
 //! The state machine's rules for strokes, which go by where the tip moves as well as by energy.
 //!
 //! Energy alone cannot tell a person's wind-up or way back from the strike, since they are nearly as
-//! fast, and it cannot see a bow at all. But people act in front of themselves, and away from rest.
+//! fast, and it cannot see a bow at all. But people strike forward and with a limb that
+//! straightens, and they gesture away from rest.
 
 use super::cycle::{Evidence, FAINT_HEADING, Transition, is};
 use super::{
@@ -11,21 +12,20 @@ use crate::lanes::{Column, F32, LaneSet, Mask, Simd};
 use crate::math::{TINY, Vec3, Vec3Column};
 use crate::root::RootStep;
 
-/// A stroke goes forward, or backward, if this share of the tip's speed does.
-const FORWARD: f32 = 0.15;
+/// The weights of a tip's speeds in its drive: of all its speed, of the parts that go forward and
+/// down, of the limb's extension, and of the part that turns back on a wind-up.
+const SPEED_WEIGHT: f32 = 0.2;
+const FORWARD_WEIGHT: f32 = 0.6;
+const DOWNWARD_WEIGHT: f32 = -0.3;
+const EXTENSION_WEIGHT: f32 = 0.7;
+const TURNING_BACK_WEIGHT: f32 = 0.5;
+/// A stroke with under this share of the recent speed is a wind-up, a way back or a guard's sway.
+const RIVALLING: f32 = 0.8;
 /// A limb folds if its tip nears its base with this share of its speed.
 const FOLDING: f32 = 0.3;
-/// A tip turns back on its wind-up if it undoes that with this share of its speed.
-const TURNING_BACK: f32 = 0.6;
-/// A stroke repeats an action if this share of the tip's speed is along that action's axis.
-const REPEATING: f32 = 0.5;
-/// At this multiple of the action threshold a stroke may go sideways, and at this one backward.
-const DECISIVE: f32 = 3.5;
-const VIOLENT: f32 = 6.0;
-/// A stroke with under this share of the recent speed is a wind-up, a way back or a guard's sway.
-const RIVALLING: f32 = 0.85;
-/// A stroke with this multiple of an action's peak begins a new cycle, whichever way it goes.
-const OUTDOING: f32 = 1.2;
+/// A reach is a gesture only below this multiple of the action threshold. A faster one that is no
+/// strike is a wind-up.
+const GENTLE: f32 = 1.5;
 
 /// What the rules for strokes need besides the energies' thresholds, for a character of scale 1.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,8 @@ pub struct StrokeLimits {
     pub distance: f32,
     /// The speed up to which a tip or a root is still, in metres a second.
     pub still_speed: f32,
-    /// The speed at which a tip alone reaches the action threshold, in metres a second.
+    /// The speed at which a tip alone reaches the action threshold, in metres a second. A strike
+    /// needs this much drive.
     pub action_speed: f32,
     /// The steps of an action before a drop of energy ends it. A punch's energy dips between the
     /// turn of the shoulders and the thrust of the arm.
@@ -45,9 +46,11 @@ pub struct StrokeLimits {
     pub hold_steps: f32,
     /// The share of the way to the tip that its place of rest goes in a step of the starting pose.
     pub drift: f32,
+    /// The share of a new sample of the root's turning that enters its average.
+    pub turn_smoothing: f32,
 }
 
-/// Where the tip goes in one step, in model axes and at scale 1.
+/// Where the tip goes in one step, with the body's turning, in model axes and at scale 1.
 pub(super) struct Stroke<'a, S: Simd> {
     pub velocity: Vec3<S>,
     pub speed: F32<S>,
@@ -68,20 +71,14 @@ pub(super) struct Stroke<'a, S: Simd> {
 }
 
 impl<S: Simd> Stroke<'_, S> {
+    /// How much the motion is like a strike, in metres a second. Downward speed counts against it,
+    /// because a limb that is let fall straightens too.
     #[inline(always)]
-    fn goes_forward(&self) -> Mask<S> {
-        self.velocity.z.gt(self.speed * FORWARD)
-    }
-
-    #[inline(always)]
-    fn goes_back(&self) -> Mask<S> {
-        self.velocity.z.le(self.speed * -FORWARD)
-    }
-
-    /// The lanes in which the limb does not fold.
-    #[inline(always)]
-    fn stays_long(&self) -> Mask<S> {
-        self.extension.gt(self.speed * -FOLDING)
+    fn drive(&self) -> F32<S> {
+        self.speed * SPEED_WEIGHT
+            + self.velocity.z.max(0.0) * FORWARD_WEIGHT
+            + (-self.velocity.y).max(0.0) * DOWNWARD_WEIGHT
+            + self.extension * EXTENSION_WEIGHT
     }
 
     /// Whether the root moves forward, which carries a lean or a step with it.
@@ -147,12 +144,10 @@ impl PhaseState {
         }
 
         let anticipating = ripe & is(stage, ANTICIPATION);
-        let mut commits =
-            anticipating | (ripe & is(stage, SETTLE) & !self.had_action.load_mask(simd));
-        if commits.any() {
-            let gestures = rules.gestures(commits, anticipating);
-            commits = gestures | rules.strikes(commits, anticipating);
+        let strikes = rules.strikes(ripe, anticipating);
+        if anticipating.any() {
             next = (anticipating & rules.lapses()).pick(SETTLE, next);
+            next = ((anticipating & strikes) | rules.gestures(anticipating)).pick(ACTION, next);
         }
 
         let recovering = ripe & stage.ge(ACTION);
@@ -165,17 +160,13 @@ impl PhaseState {
                 stirs = stirs & !self.had_action.load_mask(simd);
             }
             if stirs.any() {
-                let winds_up = stirs & rules.winds_up_again([along, axis_length]) & !commits;
-                let chains = rules.chains(stirs, [along, axis_length]);
-                begins = begins | winds_up | chains;
-                next = (winds_up | chains).pick(ANTICIPATION, next);
-                if chains.any() {
-                    // A kicker's back-swing is faster than the step before it.
-                    commits = commits | (chains & (!stroke.goes_back() | rules.is_violent()));
-                }
+                let winds_up = rules.winds_up_again([along, axis_length]);
+                let chains = stirs & (winds_up | (strikes & rules.rebounds()));
+                begins = begins | chains;
+                next = chains.pick(ANTICIPATION, next);
             }
         }
-        Transition { next: commits.pick(ACTION, next), begins }
+        Transition { next, begins }
     }
 
     /// [`PhaseState::enter`], for cycles that share their place of rest until one of them ends.
@@ -210,17 +201,6 @@ impl<S: Simd> Rules<'_, S> {
     #[inline(always)]
     fn load(&self, column: &Column) -> F32<S> {
         column.load(self.stroke.speed.simd)
-    }
-
-    #[inline(always)]
-    fn is_strong(&self) -> Mask<S> {
-        let rivals = self.stroke.speed.ge(self.stroke.recent_speed * RIVALLING);
-        self.evidence.energy.ge(self.limits.action) & rivals
-    }
-
-    #[inline(always)]
-    fn is_violent(&self) -> Mask<S> {
-        self.evidence.energy.ge(self.limits.action * VIOLENT)
     }
 
     #[inline(always)]
@@ -263,44 +243,42 @@ impl<S: Simd> Rules<'_, S> {
     /// Those of the `lanes` that strike. The `anticipating` ones have a wind-up to turn back on.
     #[inline(always)]
     fn strikes(&self, lanes: Mask<S>, anticipating: Mask<S>) -> Mask<S> {
-        let Self { state, evidence, stroke, limits, .. } = *self;
-        let strong = lanes & self.is_strong();
+        let Self { evidence, stroke, limits, strokes, .. } = *self;
+        let rivals = stroke.speed.ge(stroke.recent_speed * RIVALLING);
+        let strong = lanes & evidence.energy.ge(limits.action) & rivals;
         if !strong.any() {
             return strong;
         }
-        let undoes =
-            stroke.velocity.dot(stroke.away).lt(stroke.speed * stroke.distance * -TURNING_BACK);
-        let turns_back = anticipating
-            & undoes
-            & stroke.distance.ge(self.near())
-            & evidence.energy.ge(self.load(&state.peak));
-        let is_decisive = evidence.energy.ge(limits.action * DECISIVE);
-        let outward = stroke.stays_long() & (stroke.goes_forward() | self.is_violent());
-        strong & (outward | ((is_decisive | turns_back) & !stroke.goes_back()))
+        let outward = stroke.velocity.dot(stroke.away) / stroke.distance.max(strokes.distance);
+        let turning_back = anticipating.keep(outward.min(0.0) * -TURNING_BACK_WEIGHT);
+        strong & (stroke.drive() + turning_back).ge(strokes.action_speed)
     }
 
-    /// Those of the `lanes` whose motion is an action, however slow it is or was.
+    /// Those of the `anticipating` lanes whose motion is an action, however slow it is or was.
     #[inline(always)]
-    fn gestures(&self, lanes: Mask<S>, anticipating: Mask<S>) -> Mask<S> {
+    fn gestures(&self, anticipating: Mask<S>) -> Mask<S> {
         let Self { state, evidence, stroke, limits, strokes } = *self;
         let away = stroke.away;
-        let mut found =
-            lanes & away.z.ge(strokes.distance) & stroke.velocity.z.gt(strokes.still_speed);
+        let peak = self.load(&state.peak);
+        // The sway that follows a strike is no gesture.
+        let calm = anticipating & stroke.recent_speed.le(strokes.action_speed);
+        let mut found = calm & away.z.ge(strokes.distance) & peak.lt(limits.action * GENTLE);
         if found.any() {
+            let goes_on = stroke.velocity.z.gt(strokes.still_speed);
+            let stays_long = stroke.extension.gt(stroke.speed * -FOLDING);
             let stands = !stroke.advances(limits.rate, strokes.still_speed);
-            found = found & away.z.gt(away.y) & stroke.stays_long() & stands;
+            found = found & goes_on & away.z.gt(away.y) & stays_long & stands;
         }
-        // Motion that nothing followed was the action itself, if it raised the tip or was decisive.
-        let held = anticipating & self.is_held();
+        // Motion that nothing followed was the action itself, if it raised the tip.
+        let held = calm & self.is_held();
         if held.any() {
-            let is_above_base = evidence.tip.y.gt(stroke.base.load(lanes.simd).y);
+            let is_above_base = evidence.tip.y.gt(stroke.base.load(calm.simd).y);
             let raised = stroke.excursion.ge(strokes.distance)
                 & (away.y.ge(strokes.distance) | is_above_base)
                 & away.y.min(away.z).gt(-self.near());
-            found = found | (held & (raised | self.load(&state.peak).ge(limits.action * DECISIVE)));
+            found = found | (held & raised);
         }
-        // The sway that follows a strike is no gesture.
-        found & (stroke.recent_speed * RIVALLING).le(strokes.action_speed)
+        found
     }
 
     /// Whether an anticipation would be over with no action.
@@ -347,29 +325,16 @@ impl<S: Simd> Rules<'_, S> {
         next
     }
 
-    /// Whether the way back carries on well past the rest, or a settling tip sets out again.
+    /// Whether the way back carries on well past the rest or turns the action's way again, or a
+    /// settling tip sets out again.
     #[inline(always)]
     fn winds_up_again(&self, [along, axis_length]: [F32<S>; 2]) -> Mask<S> {
         let Self { state, evidence, stroke, strokes, .. } = *self;
         let stage = self.load(&state.stage);
         let is_past = stroke.away.dot(stroke.axis).lt(axis_length * (-2.0 * strokes.distance));
         let swings_past = is(stage, RECOIL) & along.lt(0.0) & is_past;
-        let leaves = stroke.velocity.dot(stroke.away).max(along).gt(0.0);
-        swings_past | (is(stage, SETTLE) & evidence.rising & leaves)
-    }
-
-    /// Those of the `lanes` in which a new stroke repeats or outdoes the cycle's action.
-    #[inline(always)]
-    fn chains(&self, lanes: Mask<S>, [along, axis_length]: [F32<S>; 2]) -> Mask<S> {
-        let Self { state, evidence, stroke, .. } = *self;
-        let rises =
-            lanes & state.had_action.load_mask(lanes.simd) & self.rebounds() & self.is_strong();
-        if !rises.any() {
-            return rises;
-        }
-        let repeats = (stroke.stays_long() & stroke.goes_forward() & along.gt(0.0))
-            | along.gt(stroke.speed * axis_length * REPEATING);
-        let outdoes = evidence.energy.gt(self.load(&state.peak) * OUTDOING);
-        rises & ((self.load(&state.stage).gt(OVERSHOOT) & repeats) | outdoes)
+        let repeats = stage.ge(RECOIL) & along.gt(0.0);
+        let leaves = is(stage, SETTLE) & stroke.velocity.dot(stroke.away).gt(0.0);
+        swings_past | (evidence.rising & (repeats | leaves))
     }
 }

@@ -33,6 +33,8 @@ pub struct Phase {
     trough: f32,
     speed: f32,
     recent_speed: f32,
+    /// How fast the root turns, in radians a second.
+    turn_rate: f32,
     armed: bool,
     had_action: bool,
     was_authored: bool,
@@ -117,6 +119,7 @@ impl Phase {
             trough: 0.0,
             speed: 0.0,
             recent_speed: 0.0,
+            turn_rate: 0.0,
             armed: false,
             had_action: false,
             was_authored: false,
@@ -278,7 +281,21 @@ impl Phase {
     }
 }
 
-fn tip_of(model: &Model, character: &Character, region: usize) -> Tip {
+/// The root's smoothed turning after this step. Motion through the world holds that already.
+fn turn_rate(model: &Model, character: &Character, region: usize) -> f32 {
+    if model.config.phase.input_source == InputSource::FullMotion {
+        return 0.0;
+    }
+    let turn = character.before.root.turn().inverse() * character.now.root.turn();
+    let (axis, angle) = turn.to_axis_angle();
+    let sample = axis.y * angle.sin() / model.seconds;
+    let before = character.phases[region].turn_rate;
+    let share = smoothing(model.signals.region_tip_velocity_smoothing_rate, model.seconds);
+    before + (sample - before) * share
+}
+
+/// `carried` is the velocity that the root's turning gives the tip.
+fn tip_of(model: &Model, character: &Character, region: usize, carried: Vec3) -> Tip {
     let Character { now, before, scale, .. } = character;
     let [base, tip] = model.regions[region].map(|joint| now.pose[joint].position);
     let motion = character.regions[region].motion.unwrap_or_default();
@@ -289,7 +306,7 @@ fn tip_of(model: &Model, character: &Character, region: usize) -> Tip {
     let slowest = model.signals.min_region_tip_speed;
     let fastest = model.signals.max_region_tip_speed;
     Tip {
-        velocity: to_model * motion.tip_velocity / *scale,
+        velocity: (to_model * motion.tip_velocity + carried) / *scale,
         extension: motion.extension / scale,
         is_above_base: tip.y > base.y,
         advance: travel.z / model.seconds / scale,
@@ -312,7 +329,9 @@ pub fn analyse(model: &Model, character: &mut Character, hints: Hints) {
     let reset = character.outcome.reset || hints.mark == Some(ActionMark::Reset);
 
     for (index, &[base, tip]) in model.regions.iter().enumerate() {
-        let seen = tip_of(model, character, index);
+        let turn_rate = if reset { 0.0 } else { turn_rate(model, character, index) };
+        let carried = (Vec3::Y * turn_rate).cross(character.now.pose[tip].position);
+        let seen = tip_of(model, character, index, carried);
         let (region, phase) = (&character.regions[index], &mut character.phases[index]);
         let (pose, authored) = (&character.now.pose, character.authored[index]);
         let mut reach = pose[tip].position - pose[base].position;
@@ -322,6 +341,10 @@ pub fn analyse(model: &Model, character: &mut Character, hints: Hints) {
         let e = &mut Evidence::new(model, region, [reach, pose[tip].position], character.scale);
         if reset {
             *phase = Phase::new(p, phase.cycle);
+        }
+        phase.turn_rate = turn_rate;
+        if p.detect_strokes {
+            e.heading += carried / (character.scale * s.max_region_tip_speed as f32);
         }
         e.quiet &= (e.heading.length() - phase.speed) / e.seconds <= p.trend_threshold as f32;
         phase.speed = e.heading.length();
@@ -339,8 +362,7 @@ pub fn analyse(model: &Model, character: &mut Character, hints: Hints) {
             let share = if runs && !starts { smoothing(0.5, e.seconds) } else { 1.0 };
             phase.start = phase.start.lerp(e.tip, share);
         }
-        phase.recent_speed *=
-            if closes || starts { 0.0 } else { 1.0 - smoothing(1.0 / 3.0, e.seconds) };
+        phase.recent_speed *= if closes || starts { 0.0 } else { 1.0 - smoothing(0.5, e.seconds) };
         if phase.stage == Action {
             phase.recent_speed = phase.recent_speed.max(seen.velocity.length());
         }

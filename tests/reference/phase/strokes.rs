@@ -3,7 +3,7 @@
 use afterswing::settings::Stage::{self, *};
 use glam::Vec3;
 
-use super::{Evidence, Phase, cosine};
+use super::{Evidence, Phase};
 
 /// What the rules see of a tip besides its energies. Vectors are in model axes, at scale 1.
 #[derive(Clone, Copy)]
@@ -31,12 +31,10 @@ impl Tip {
         self.extension <= -0.3 * self.velocity.length()
     }
 
-    fn delivers(&self) -> bool {
-        !self.folds() && cosine(self.velocity, Vec3::Z) > 0.15
-    }
-
-    fn goes_back(&self) -> bool {
-        self.velocity.z <= -0.15 * self.velocity.length()
+    fn drive(&self) -> f32 {
+        let forward = self.velocity.z.max(0.0);
+        let downward = (-self.velocity.y).max(0.0);
+        0.2 * self.velocity.length() + 0.6 * forward - 0.3 * downward + 0.7 * self.extension
     }
 }
 
@@ -62,17 +60,13 @@ impl Phase {
                 let along = tip.velocity.dot((tip.to_model * self.axis).normalize_or_zero());
                 let stalls = e.energy <= p.settle_energy as f32 && along <= tip.still_speed();
                 let fell = self.peak - e.energy > p.peak_drop_energy as f32
-                    && (self.steps as f32 + 1e-3) * e.seconds >= 0.15;
+                    && (self.steps as f32 + 1e-3) * e.seconds >= 0.2;
                 (fell || stalls).then_some((Overshoot, false))
             }
-            Settle if !self.had_action && self.commits(e, tip, away) => Some((Action, false)),
             _ => {
                 let stirs = may_chain && e.energy >= p.entry_energy as f32;
-                let chains = self.had_action && self.is_strong(e, tip) && rebounds;
-                if stirs && chains && self.is_new_action(e, tip) {
-                    let draws_back = tip.goes_back() && e.energy < 6.0 * p.action_energy as f32;
-                    Some((if draws_back { Anticipation } else { Action }, true))
-                } else if stirs && self.winds_up_again(e, tip, away) {
+                let strikes = rebounds && self.strikes(e, tip, 0.0);
+                if stirs && (strikes || self.winds_up_again(e, tip, away)) {
                     Some((Anticipation, true))
                 } else {
                     self.recover(e).map(|stage| (stage, false))
@@ -85,19 +79,21 @@ impl Phase {
         let p = e.settings;
         let near = tip.distance / 2.0;
         let excursion = self.excursion / tip.scale;
-        let turns_back = away.length() >= near
-            && cosine(tip.velocity, away) < -0.6
-            && self.is_strong(e, tip)
-            && e.energy >= self.peak
-            && !tip.goes_back();
+        let turning_back = -tip.velocity.dot(away) / away.length().max(tip.distance);
+        let reaches = away.z >= tip.distance
+            && away.z > away.y
+            && self.peak < 1.5 * p.action_energy as f32
+            && tip.velocity.z > tip.still_speed()
+            && tip.advance < tip.still_speed()
+            && !tip.folds();
         let held = (self.steps as f32 + 1e-3) * e.seconds >= p.gesture_time as f32;
         let raised = excursion >= tip.distance
             && (away.y >= tip.distance || tip.is_above_base)
             && away.y > -near
             && away.z > -near;
-        let was_decisive = self.peak >= 3.5 * p.action_energy as f32;
-        let was_action = held && self.is_calm(tip) && (raised || was_decisive);
-        if self.commits(e, tip, away) || turns_back || was_action {
+        let is_calm = self.recent_speed <= tip.action_speed;
+        let gestures = is_calm && (reaches || (held && raised));
+        if gestures || self.strikes(e, tip, turning_back.max(0.0)) {
             return Some(Action);
         }
         let gives_up = self.lasted(self.steps, p.maximum_anticipation_duration, e)
@@ -106,42 +102,21 @@ impl Phase {
         (is_overdue && e.energy < p.action_energy as f32).then_some(Settle)
     }
 
-    fn is_new_action(&self, e: &Evidence, tip: &Tip) -> bool {
-        let agreement = cosine(tip.velocity, tip.to_model * self.axis);
-        let repeats = agreement > if tip.delivers() { 0.0 } else { 0.5 };
-        (repeats && self.stage != Overshoot) || e.energy > 1.2 * self.peak
-    }
-
     fn winds_up_again(&self, e: &Evidence, tip: &Tip, away: Vec3) -> bool {
         let axis = (tip.to_model * self.axis).normalize_or_zero();
+        let along = tip.velocity.dot(axis);
         match self.stage {
-            Recoil => tip.velocity.dot(axis) < 0.0 && away.dot(axis) < -2.0 * tip.distance,
-            Settle => e.rising && (tip.velocity.dot(away) > 0.0 || tip.velocity.dot(axis) > 0.0),
+            Recoil if along < 0.0 => away.dot(axis) < -2.0 * tip.distance,
+            Recoil => e.rising && along > 0.0,
+            Settle => e.rising && (tip.velocity.dot(away) > 0.0 || along > 0.0),
             _ => false,
         }
     }
 
-    fn is_strong(&self, e: &Evidence, tip: &Tip) -> bool {
+    /// `turning_back` is the speed at which the tip undoes its wind-up.
+    fn strikes(&self, e: &Evidence, tip: &Tip, turning_back: f32) -> bool {
         e.energy >= e.settings.action_energy as f32
-            && tip.velocity.length() >= 0.85 * self.recent_speed
-    }
-
-    /// Whether the last strike has faded enough for a gesture to count.
-    fn is_calm(&self, tip: &Tip) -> bool {
-        0.85 * self.recent_speed <= tip.action_speed
-    }
-
-    /// Whether the motion is an action, with or without a wind-up.
-    fn commits(&self, e: &Evidence, tip: &Tip, away: Vec3) -> bool {
-        let threshold = e.settings.action_energy as f32;
-        let reaches = away.z >= tip.distance
-            && away.z > away.y
-            && tip.velocity.z > tip.still_speed()
-            && tip.advance < tip.still_speed()
-            && !tip.folds();
-        let decisive = e.energy >= 3.5 * threshold && !tip.goes_back();
-        let violent = e.energy >= 6.0 * threshold && !tip.folds();
-        let strikes = self.is_strong(e, tip) && (tip.delivers() || decisive || violent);
-        strikes || (reaches && self.is_calm(tip))
+            && tip.velocity.length() >= 0.8 * self.recent_speed
+            && tip.drive() + 0.5 * turning_back >= tip.action_speed
     }
 }

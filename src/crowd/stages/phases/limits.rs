@@ -14,9 +14,9 @@ const SLOWEST_GESTURE: f64 = 1.5;
 /// for a bow to leave it behind, and lets a change of stance be forgotten.
 const REST_DRIFT: f64 = 0.5;
 /// How fast a region forgets the speed of its actions, per second.
-const SPEED_FADING: f64 = 1.0 / 3.0;
+const SPEED_FADING: f64 = 0.5;
 /// The seconds of a stroke's action before a drop of energy ends it.
-const SHORTEST_STROKE: f64 = 0.15;
+const SHORTEST_STROKE: f64 = 0.2;
 
 /// `signals` has the linear scale applied.
 pub(super) fn heading_weights(config: &Config, signals: &SignalSettings) -> HeadingWeights {
@@ -81,5 +81,6 @@ fn stroke_limits(config: &Config, signals: &SignalSettings) -> StrokeLimits {
         fading: smoothing_share(config, SPEED_FADING),
         hold_steps: steps(config.phase.gesture_time),
         drift: smoothing_share(config, REST_DRIFT),
+        turn_smoothing: smoothing_share(config, signals.region_tip_velocity_smoothing_rate),
     }
 }

@@ -5,7 +5,7 @@ mod groups;
 mod limits;
 
 use afterswing_kernels::phase::{
-    Analyser, Authored, Boundaries, Dominance, HeadingWeights, PhaseLimits, PhaseState,
+    Analyser, Authored, Boundaries, Dominance, HeadingWeights, PhaseLimits, PhaseState, Turning,
 };
 use afterswing_kernels::smoothing::Space;
 use afterswing_kernels::{Column, LaneSet};
@@ -50,6 +50,8 @@ pub(crate) struct FindPhases {
     pub states: Piece<PhaseState>,
     /// Each region's recent speed, if strokes are detected.
     recent_speeds: Piece<Column>,
+    /// The root's turning, if strokes are detected in motion that leaves it out.
+    turn_rate: Piece<Column>,
     /// Each action group's leading region.
     pub leaders: Piece<Column>,
 }
@@ -90,9 +92,11 @@ impl Stage for FindPhases {
         let space = analysed_space(config);
         let leaders = groups.as_ref().map_or(0, |groups| groups.members.len());
         let with_strokes = if config.phase.detect_strokes { ends.len() } else { 0 };
+        let with_turning = usize::from(with_strokes > 0 && space == Space::Model);
         Ok(Self {
             states: layout.claim_each("phase", space.into(), ends.len()),
             recent_speeds: layout.claim_each("recent_speed", Axes::Model, with_strokes),
+            turn_rate: layout.claim_each("turn_rate", Axes::Model, with_turning),
             leaders: layout.claim_each("leader", Axes::Model, leaders),
             limits: limits::phase_limits(config, &planner.signals),
             weights: limits::heading_weights(config, &planner.signals),
@@ -159,6 +163,15 @@ impl FindPhases {
 
         let states = own.state.take(&self.states);
         let recent_speeds = own.state.take(&self.recent_speeds);
+        let mut turn_rate = &const { Column::splat(0.0) };
+        if let Some(strokes) = &self.limits.strokes
+            && let [average] = own.state.take(&self.turn_rate)
+        {
+            let rate = self.limits.rate;
+            let smoothing = strokes.turn_smoothing;
+            Turning { rate, smoothing, root: motion.root, reset, turn_rate: average }.run(step.isa);
+            turn_rate = average;
+        }
         let unused = &mut Column::default();
         for (region, ends) in self.ends.iter().enumerate() {
             own.ahead.prefetch_some();
@@ -167,6 +180,7 @@ impl FindPhases {
                 weights: &self.weights,
                 space: self.space,
                 root: motion.root,
+                turn_rate,
                 ends: ends.map(|joint| joints.tracked.get(joint)),
                 motion: &regions.motions[region],
                 energies: &regions.energies[region],
