@@ -173,7 +173,15 @@ impl FindPhases {
             turn_rate = average;
         }
         let unused = &mut Column::default();
-        for (region, ends) in self.ends.iter().enumerate() {
+        // Slices of one known length spare the loop its bounds checks.
+        let count = self.ends.len();
+        let states = &mut states[..count];
+        let entered = &mut entered[..count];
+        let authored = &authored[..count];
+        let motions = &regions.motions[..count];
+        let energies = &regions.energies[..count];
+        let continuations = &regions.continuations[..count];
+        for region in 0..count {
             own.ahead.prefetch_some();
             entered[region] = Analyser {
                 limits: &self.limits,
@@ -181,10 +189,10 @@ impl FindPhases {
                 space: self.space,
                 root: motion.root,
                 turn_rate,
-                ends: ends.map(|joint| joints.tracked.get(joint)),
-                motion: &regions.motions[region],
-                energies: &regions.energies[region],
-                continuation: regions.continuations[region],
+                ends: self.ends[region].map(|joint| joints.tracked.get(joint)),
+                motion: &motions[region],
+                energies: &energies[region],
+                continuation: continuations[region],
                 boundaries,
                 authored: &authored[region],
                 state: &mut states[region],
@@ -194,7 +202,6 @@ impl FindPhases {
         }
         let leaders = own.state.take(&self.leaders);
         let margin = step.config.phase.dominance_margin as f32;
-        let energies = regions.energies;
         for (members, leader) in groups.members.iter().zip(&mut *leaders) {
             Dominance { members, margin, phases: states, energies, reset, leader }.run(step.isa);
         }
