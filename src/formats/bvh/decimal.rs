@@ -1,85 +1,95 @@
-//! Numbers like `-12.3456`, eight bytes at a time.
+//! Numbers like `-12.3456`, several at a time.
 //!
-//! Nearly all of a BVH file is these, and their lengths are what a branch predictor cannot guess.
-//! Anything else is left to `fast-float2`, whose results these equal.
+//! Nearly all of a BVH file is these, and their lengths are what a branch predictor cannot guess. So
+//! nothing here branches, and the compiler runs it on the numbers side by side. Anything else is left
+//! to `fast-float2`, whose results these equal.
 
 const ONES: u64 = u64::MAX / 255;
 const HIGH_BITS: u64 = 0x80 * ONES;
-const POWERS: [u64; 8] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000];
+const ZEROS: u64 = b'0' as u64 * ONES;
 
-pub(super) const WINDOW: usize = 24;
+/// How many bytes around a number's anchor are looked at, and how many of those are before it. Its
+/// anchor is its point, or the blank after it if it has none.
+pub(super) const WINDOW: usize = 16;
+pub(super) const BEFORE: usize = 7;
 
+/// The bytes up to and with an anchor, with that lowest, and those after it, with the first lowest.
+/// `text` starts [`BEFORE`] the anchor.
 #[inline(always)]
-fn word(bytes: &[u8; WINDOW], at: usize) -> u64 {
-    bytemuck::pod_read_unaligned(&bytes[at & 15..][..8])
+pub(super) fn halves(text: &[u8; WINDOW]) -> (u64, u64) {
+    let [whole, fraction]: [[u8; 8]; 2] = bytemuck::cast(*text);
+    (u64::from_be_bytes(whole), u64::from_le_bytes(fraction))
 }
 
-/// Each byte's value as a digit, and a high bit for each that is not one.
+/// The value of a plain number that lies within its [`halves`], with a blank on both sides. Anything
+/// else gives NaN.
 #[inline(always)]
-fn classify(word: u64) -> (u64, u64) {
-    let values = word ^ (0x30 * ONES);
-    (values, (values.wrapping_add(0x76 * ONES) | values) & HIGH_BITS)
-}
-
-/// The number that eight digits' values spell.
-#[inline(always)]
-fn combine(values: u64) -> u64 {
-    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-    fours.wrapping_mul(10_000 << 32 | 1) >> 32
-}
-
-/// The digits of 1 to 8 bytes as one number, and how many are after the point.
-#[inline(always)]
-fn short(word: u64, len: usize) -> Option<(u64, usize)> {
-    let (values, others) = classify(word);
-    let values = values << (64 - 8 * len);
-    let others = others << (64 - 8 * len);
-    // The lowest bit of the point's byte, or 0. The digits before it move up into its place.
-    let point = (others & others.wrapping_neg()) >> 7;
-    let before = point.saturating_sub(1);
-    let own = point.wrapping_mul(0xFF);
-    let is_plain = (others == point << 7)
-        & (values & own == point * u64::from(b'.' ^ b'0'))
-        & (len > usize::from(point != 0));
-    is_plain.then(|| {
-        (
-            combine((values & before) << 8 | values & !(before | own)),
-            (point.leading_zeros() as usize / 8) & 7,
-        )
-    })
-}
-
-/// The same for up to 7 digits on each side of a point.
-#[inline(always)]
-fn long(bytes: &[u8; WINDOW], start: usize, end: usize) -> Option<(u64, usize)> {
-    let digits = |at: usize| {
-        let (values, others) = classify(word(bytes, at));
-        let count = ((others | 1 << 63).trailing_zeros() as usize / 8) & 7;
-        (combine((values << (56 - 8 * count)) << 8), count)
-    };
-    let (whole, before) = digits(start);
-    let (fraction, after) = digits(start + before + 1);
-    ((bytes[start + before] == b'.') & (start + before + 1 + after == end))
-        .then(|| (whole * POWERS[after] + fraction, after))
-}
-
-/// A number and its length, if a blank follows it within 16 bytes.
-#[inline(always)]
-pub(super) fn parse(bytes: &[u8; WINDOW]) -> Option<(f64, usize)> {
-    // The end is found apart from the digits, so that the next number need not wait for them.
-    let blanks = |at: usize| u128::from(word(bytes, at).wrapping_sub(0x21 * ONES) & HIGH_BITS);
-    let len = (blanks(0) | blanks(8) << 64).trailing_zeros() as usize / 8;
-    let sign = usize::from(bytes[0] == b'-');
-    let (digits, after) = match len.wrapping_sub(sign) {
-        count @ 1..=8 => short(word(bytes, sign), count)?,
-        9.. => long(bytes, sign, len)?,
-        0 => return None,
-    };
+pub(super) fn parse(whole: u64, fraction: u64) -> f64 {
+    let fraction = if whole & 0xFF == u64::from(b'.') { fraction } else { 0 };
+    let ends_at_blank = blanks(fraction) & first_non_digit(fraction) != 0;
     // Both sides of the division are exact, so it rounds correctly.
-    let size = digits as i64 as f64 / POWERS[after] as i64 as f64;
-    matches!(bytes[len], b' ' | b'\t')
-        .then(|| (f64::from_bits(size.to_bits() | (sign as u64) << 63), len))
+    scaled(whole, fraction) / if ends_at_blank { 1e8 } else { f64::NAN }
+}
+
+/// The same for a number like `6.94e-10`, which exporters write for a channel that is all but 0.
+/// `text` starts [`BEFORE`] its point.
+#[inline(always)]
+pub(super) fn parse_tiny(text: &[u8]) -> Option<f64> {
+    /// 10⁸ and the powers after it that are exact.
+    const DIVISORS: [f64; 15] =
+        [1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22];
+    let (whole, fraction) = halves(text.first_chunk()?);
+    let decimals = first_non_digit(fraction).checked_ilog2()? as usize / 8;
+    let rest = &text[BEFORE + 1 + decimals..];
+    let &[b'e', b'-', tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..=b' ', ..] = rest else {
+        return None;
+    };
+    let divisor = DIVISORS.get(usize::from(10 * (tens - b'0') + (ones - b'0')))?;
+    let value = scaled(whole, fraction) / divisor;
+    (text[BEFORE] == b'.' && !value.is_nan()).then_some(value)
+}
+
+/// 10⁸ times what the digits on both sides of the anchor spell, with their sign. It is NaN unless
+/// there are some, and a blank is before them.
+#[inline(always)]
+fn scaled(whole: u64, fraction: u64) -> f64 {
+    let whole = whole >> 8 | 0xFF << 56;
+    let before = first_non_digit(whole);
+    let after = first_non_digit(fraction);
+    let is_negative = (whole ^ (u64::from(b'-') * ONES)) & (before << 8).wrapping_sub(before) == 0;
+    let start = if is_negative { before << 8 } else { before };
+    let is_number = (blanks(whole) & start != 0) & (before | after != 1);
+
+    let whole = combine((whole ^ ZEROS) & before.wrapping_sub(1));
+    let fraction = combine(((fraction ^ ZEROS) & after.wrapping_sub(1)).swap_bytes());
+    let sign = if is_negative { -1.0 } else { 1.0 };
+    (whole * 1e8 + fraction) * if is_number { sign } else { f64::NAN }
+}
+
+/// The lowest bit of the lowest byte that is no digit, or 0.
+#[inline(always)]
+fn first_non_digit(text: u64) -> u64 {
+    let values = text ^ ZEROS;
+    let others = (values.wrapping_add(0x76 * ONES) | values) & HIGH_BITS;
+    (others & others.wrapping_neg()) >> 7
+}
+
+/// The lowest bit of each byte that is a space or below it.
+#[inline(always)]
+fn blanks(text: u64) -> u64 {
+    (!(((text & !HIGH_BITS) + 0x5F * ONES) | text) & HIGH_BITS) >> 7
+}
+
+/// The number that eight digits' values spell, with the last in the lowest byte.
+#[inline(always)]
+fn combine(digits: u64) -> f64 {
+    const BYTES: u64 = 0x000F_000F_000F_000F;
+    const PAIRS: u64 = 0x0000_00FF_0000_00FF;
+    let pairs = (digits & BYTES) + 10 * (digits >> 8 & BYTES);
+    let fours = (pairs & PAIRS) + 100 * (pairs >> 16 & PAIRS);
+    // Adding a small whole number to 2⁵² puts it in the float's lowest bits.
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    f64::from_bits(((fours & 0xFFFF) + 10_000 * (fours >> 32)) | SHIFT.to_bits()) - SHIFT
 }
 
 #[cfg(test)]
@@ -88,21 +98,28 @@ mod tests {
 
     use super::*;
 
-    fn parsed(text: &str) -> Option<(u64, usize)> {
-        parse(format!("{text:24}").as_bytes().first_chunk().unwrap())
-            .map(|(it, len)| (it.to_bits(), len))
+    fn parsed(word: &str) -> f64 {
+        let text = format!("1.5 -22 {word} 7.125 -3.25");
+        let anchor = 8 + word.find('.').unwrap_or(word.len());
+        let text = &text.as_bytes()[anchor - BEFORE..];
+        let (whole, fraction) = halves(text.first_chunk().unwrap());
+        parse_tiny(text).unwrap_or_else(|| parse(whole, fraction))
     }
 
     proptest! {
         #[test]
-        fn a_plain_number_has_the_standard_value(text in "-?[0-9]{1,6}(\\.[0-9]{0,7})?") {
-            prop_assert_eq!(parsed(&text), Some((text.parse::<f64>().unwrap().to_bits(), text.len())));
+        fn a_plain_number_has_the_standard_value(
+            text in "-?[0-9]{1,5}(\\.[0-9]{0,7}(e-0[0-9]|e-1[0-4])?)?"
+        ) {
+            prop_assert_eq!(parsed(&text).to_bits(), text.parse::<f64>().unwrap().to_bits());
         }
 
         #[test]
-        fn nothing_else_is_misread(text in "[-+.,e0-9:/é ]{0,20}") {
-            if let Some((bits, len)) = parsed(&text) {
-                prop_assert_eq!(text.split(' ').next().map(|it| (it.parse::<f64>().unwrap().to_bits(), it.len())), Some((bits, len)));
+        fn nothing_else_is_misread(
+            text in "[-+.,e0-9:/é]{1,6}|[-.0-9]{1,4}|-?[0-9.]{1,20}|[-.0-9]{1,11}e-[0-9.]{1,3}"
+        ) {
+            if !parsed(&text).is_nan() {
+                prop_assert_eq!(Ok(parsed(&text).to_bits()), text.parse::<f64>().map(f64::to_bits));
             }
         }
     }

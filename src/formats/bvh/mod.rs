@@ -3,6 +3,7 @@
 mod cut;
 mod decimal;
 mod hierarchy;
+mod line;
 mod motion;
 mod rows;
 mod scanner;

@@ -2,6 +2,7 @@
 
 use afterswing_kernels::Isa;
 
+use super::line::LineReader;
 use super::scanner::Scanner;
 use crate::Result;
 
@@ -58,40 +59,21 @@ fn rate(frame_time: f64) -> f64 {
     if (exact - whole).abs() < 5e-4 * exact { whole } else { exact }
 }
 
-/// A row may be wrapped over lines, but must end with one: otherwise a missing or extra value
-/// would silently shift every channel after it.
 #[inline(always)]
 fn read_rows(scanner: &mut Scanner, columns: usize) -> Result<Vec<f64>> {
     let mut values = Vec::new();
-    let mut row = vec![0.0; columns];
+    let mut reader = LineReader::new(columns);
     scanner.skip_space();
     while !scanner.is_at_end() {
         let row_offset = scanner.offset;
-        let mut first_line_holds = None;
         if values.try_reserve(columns).is_err() {
             return Err(scanner.error_at(row_offset, "out of memory"));
         }
-        let mut column = 0;
-        while column < columns {
-            column += scanner.plain_numbers(&mut row[column..columns - 1]) + 1;
-            match scanner.number() {
-                Some(value) => row[column - 1] = value,
-                None if is_cut_off_number(scanner.rest()) => {
-                    values.extend(&row[..column - 1]);
-                    return Ok(values);
-                }
-                None => return Err(scanner.expected("a finite number")),
-            }
-            let line_ended = scanner.skip_space() || scanner.is_at_end();
-            if line_ended {
-                first_line_holds.get_or_insert(column);
-            } else if column == columns {
-                let found = first_line_holds.map_or("more".to_owned(), |count| count.to_string());
-                let problem = format!("a row needs {columns} values, and this line has {found}");
-                return Err(scanner.error_at(row_offset, problem));
-            }
+        if let Some(row) = scanner.plain_row(&mut reader) {
+            values.extend_from_slice(row);
+        } else if !read_any_row(scanner, columns, &mut values)? {
+            break;
         }
-        values.extend(&row);
         if values.len() == columns {
             // Other rows take about as many bytes. This is a hint, so it may fail.
             let rows = scanner.rest().len() / (scanner.offset - row_offset).max(4 * columns);
@@ -99,6 +81,30 @@ fn read_rows(scanner: &mut Scanner, columns: usize) -> Result<Vec<f64>> {
         }
     }
     Ok(values)
+}
+
+/// Adds a row to `values`, and returns whether the file holds all of it. A row may be wrapped over
+/// lines, but must end with one: otherwise a missing or extra value would silently shift every
+/// channel after it.
+fn read_any_row(scanner: &mut Scanner, columns: usize, values: &mut Vec<f64>) -> Result<bool> {
+    let row_offset = scanner.offset;
+    let mut first_line_holds = None;
+    for column in 1..=columns {
+        match scanner.number() {
+            Some(value) => values.push(value),
+            None if is_cut_off_number(scanner.rest()) => return Ok(false),
+            None => return Err(scanner.expected("a finite number")),
+        }
+        let line_ended = scanner.skip_space() || scanner.is_at_end();
+        if line_ended {
+            first_line_holds.get_or_insert(column);
+        } else if column == columns {
+            let found = first_line_holds.map_or("more".to_owned(), |count| count.to_string());
+            let problem = format!("a row needs {columns} values, and this line has {found}");
+            return Err(scanner.error_at(row_offset, problem));
+        }
+    }
+    Ok(true)
 }
 
 /// Whether all that is left of the file is nothing, or the start of a number.

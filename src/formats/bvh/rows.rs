@@ -76,15 +76,18 @@ impl Reading<'_> {
         let rest = Vec::from_iter(skeleton.joints().iter().map(|joint| joint.rest));
         let mut transforms = Vec::with_capacity(rows.len() * rest.len());
         let isa = Isa::widest();
+        let mut columns = vec![[0.0; BATCH]; rows.first().map_or(0, |row| row.len())];
         for batch in rows.chunks(BATCH) {
             let start = transforms.len();
-            for _ in batch {
+            for (at, row) in (0..BATCH).zip(batch) {
                 transforms.extend_from_slice(&rest);
+                for (column, &value) in columns.iter_mut().zip(*row) {
+                    column[at] = value;
+                }
             }
-            let filled = std::array::from_fn(|it| batch[it.min(batch.len() - 1)]);
             isa.widen(
                 #[inline(always)]
-                || self.animate(filled, &mut transforms[start..]),
+                || self.animate(batch, &columns, &mut transforms[start..]),
             );
         }
         for (joint, node) in self.nodes.iter().enumerate().filter(|(_, node)| has_scale(node)) {
@@ -102,10 +105,11 @@ impl Reading<'_> {
         self.nodes.iter().filter(|node| has_scale(node)).find(is_stretched)
     }
 
-    /// Writes what a batch of rows says over frames that hold the rest pose.
+    /// Writes what a batch of rows says over frames that hold the rest pose. `columns` has the same
+    /// values as `rows`.
     #[inline(always)]
-    fn animate(&self, rows: [&[f64]; BATCH], frames: &mut [Transform]) {
-        let count = (frames.len() / self.nodes.len()).min(BATCH);
+    fn animate(&self, rows: &[&[f64]], columns: &[[f64; BATCH]], frames: &mut [Transform]) {
+        let joints = self.nodes.len();
         for (joint, node) in self
             .nodes
             .iter()
@@ -116,26 +120,19 @@ impl Reading<'_> {
             let mut moves = node.parent.is_none();
             for (channel, column) in node.channels.iter().zip(node.column..) {
                 match *channel {
-                    Channel::Rotation(axis) => {
-                        let mut degrees = [0.0; BATCH];
-                        for (angle, row) in degrees.iter_mut().zip(&rows) {
-                            *angle = row[column];
-                        }
-                        turns.turn(axis, degrees);
-                    }
+                    Channel::Rotation(axis) => turns.turn(axis, &columns[column]),
                     Channel::Position(_) => moves = true,
                     Channel::Scale(_) => (),
                 }
             }
-            let origin = if node.parent.is_none() { self.origin } else { DVec3::ZERO };
-            for at in 0..count {
-                let transform = &mut frames[at * self.nodes.len() + joint];
-                let [x, y, z, w] = turns.rotation(at);
-                let [x, y, z] = self.space.up.convert([x, y, z]);
-                transform.rotation = [x, y, z, w];
-                if moves {
-                    transform.position =
-                        math::narrow_vector(self.position(node, rows[at]) - origin);
+            for (at, rotation) in turns.rotations(self.space.up)[..rows.len()].iter().enumerate() {
+                frames[at * joints + joint].rotation = *rotation;
+            }
+            if moves {
+                let origin = if node.parent.is_none() { self.origin } else { DVec3::ZERO };
+                for (at, row) in rows.iter().enumerate() {
+                    frames[at * joints + joint].position =
+                        math::narrow_vector(self.position(node, row) - origin);
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::decimal;
+use super::line::LineReader;
 use crate::{Error, Result, text};
 
 pub(super) struct Scanner<'a> {
@@ -85,22 +85,13 @@ impl<'a> Scanner<'a> {
         self.number().ok_or_else(|| self.expected(what))
     }
 
-    /// Passes plain numbers that each have another word after them on their line, until `values`
-    /// is full. Returns how many.
+    /// Passes the line that starts here and the space after it, if it is a row that `reader` takes.
     #[inline(always)]
-    pub fn plain_numbers(&mut self, values: &mut [f64]) -> usize {
-        let mut count = 0;
-        let mut rest = &self.text.as_bytes()[self.offset..];
-        while let (Some(value), Some(window)) = (values.get_mut(count), rest.first_chunk()) {
-            match decimal::parse(window) {
-                Some((number, len)) if window[len + 1].is_ascii_graphic() => {
-                    (*value, count, rest) = (number, count + 1, &rest[len + 1..]);
-                }
-                _ => break,
-            }
-        }
-        self.offset = self.text.len() - rest.len();
-        count
+    pub fn plain_row<'r>(&mut self, reader: &'r mut LineReader) -> Option<&'r [f64]> {
+        let (values, end) = reader.read(self.text.as_bytes(), self.offset)?;
+        self.offset = end;
+        self.skip_space();
+        Some(values)
     }
 
     /// Passes a finite number, if one starts right here.

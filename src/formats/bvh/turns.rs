@@ -5,6 +5,8 @@
 
 use std::f64::consts::TAU;
 
+use crate::Up;
+
 pub(super) const BATCH: usize = 16;
 /// Adding this and taking it away again rounds to a whole number.
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
@@ -21,26 +23,40 @@ impl Turns {
 
     /// Turns each on about one of its own axes.
     #[inline(always)]
-    pub fn turn(&mut self, axis: usize, degrees: [f64; BATCH]) {
-        let parts = [axis, (axis + 1) % 3, (axis + 2) % 3];
-        let mut along = self.0[parts[0]];
-        let mut next = self.0[parts[1]];
-        let mut last = self.0[parts[2]];
-        let mut w = self.0[3];
-        for at in 0..BATCH {
-            let (sine, cosine) = half_angle(degrees[at]);
-            (along[at], w[at]) =
-                (along[at] * cosine + w[at] * sine, w[at] * cosine - along[at] * sine);
-            (next[at], last[at]) =
-                (next[at] * cosine + last[at] * sine, last[at] * cosine - next[at] * sine);
+    pub fn turn(&mut self, axis: usize, degrees: &[f64; BATCH]) {
+        let [x, y, z, w] = &mut self.0;
+        match axis {
+            0 => turn([x, y, z, w], degrees),
+            1 => turn([y, z, x, w], degrees),
+            _ => turn([z, x, y, w], degrees),
         }
-        [self.0[parts[0]], self.0[parts[1]], self.0[parts[2]], self.0[3]] = [along, next, last, w];
     }
 
+    /// Each frame's rotation, in the axes that `up` gives.
     #[inline(always)]
-    pub fn rotation(&self, at: usize) -> [f32; 4] {
+    pub fn rotations(&self, up: Up) -> [[f32; 4]; BATCH] {
         let [x, y, z, w] = &self.0;
-        [x[at] as f32, y[at] as f32, z[at] as f32, w[at] as f32]
+        let mut rotations = [[0.0; 4]; BATCH];
+        for (at, rotation) in rotations.iter_mut().enumerate() {
+            *rotation = [x[at] as f32, y[at] as f32, z[at] as f32, w[at] as f32];
+        }
+        if up != Up::Y {
+            for [x, y, z, _] in &mut rotations {
+                [*x, *y, *z] = up.convert([*x, *y, *z]);
+            }
+        }
+        rotations
+    }
+}
+
+/// Turns rotations on about the axis whose part comes first.
+#[inline(always)]
+fn turn([along, next, last, w]: [&mut [f64; BATCH]; 4], degrees: &[f64; BATCH]) {
+    for at in 0..BATCH {
+        let (sine, cosine) = half_angle(degrees[at]);
+        (along[at], w[at]) = (along[at] * cosine + w[at] * sine, w[at] * cosine - along[at] * sine);
+        (next[at], last[at]) =
+            (next[at] * cosine + last[at] * sine, last[at] * cosine - next[at] * sine);
     }
 }
 
@@ -72,11 +88,11 @@ mod tests {
             let degrees = f64::from(step) * 0.37;
             let axis = step as usize % 3;
             let mut turns = Turns::NONE;
-            turns.turn(0, [50.0; BATCH]);
-            turns.turn(axis, [degrees; BATCH]);
+            turns.turn(0, &[50.0; BATCH]);
+            turns.turn(axis, &[degrees; BATCH]);
             let expected = turn_about(DVec3::X, 50f64.to_radians())
                 * turn_about(DVec3::AXES[axis], degrees.to_radians());
-            let found = widen_rotation(turns.rotation(BATCH - 1));
+            let found = widen_rotation(turns.rotations(Up::Y)[BATCH - 1]);
             assert!(
                 (found - expected).length().min((found + expected).length()) < 6e-8,
                 "{degrees}"
