@@ -27,15 +27,15 @@ impl Excerpt {
         let frames = fault.saturating_sub(reach)..motion.frames.min(fault + reach + 1);
         let centre =
             (motion.frame(fault).iter().sum::<Vec3>() / motion.joints as f32).with_y(floor);
-        let points = frames
-            .clone()
-            .flat_map(|frame| motion.frame(frame))
-            .flat_map(|at| (at - centre).to_array());
+        let mut points = Vec::with_capacity(frames.len() * motion.joints);
+        for frame in frames.clone() {
+            points.extend(motion.frame(frame).iter().map(|at| at - centre));
+        }
         let parents = motion.bones.clone();
         Self {
             parents,
             first: motion.first_frame + frames.start,
-            positions: Packed::new(&Vec::from_iter(points)),
+            positions: Packed::new(bytemuck::cast_slice(&points)),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Distances and speeds are for a human, and scale with the figure.
 
+use afterswing_kernels::Isa;
 use glam::Vec3;
 
 use super::Skeleton;
@@ -34,6 +35,20 @@ pub(crate) fn find(positions: &[Vec3], fps: f64, skeleton: &Skeleton) -> (Vec<bo
     (cuts, first.unwrap_or(0))
 }
 
+/// Whether any number changes by more than `least`.
+pub(crate) fn any_differs(isa: Isa, before: &[f32], now: &[f32], least: f32) -> bool {
+    isa.widen(
+        #[inline(always)]
+        || {
+            let mut any = false;
+            for (before, now) in before.iter().zip(now) {
+                any |= (now - before).abs() > least;
+            }
+            any
+        },
+    )
+}
+
 /// A clip's world positions, frame after frame.
 struct Motion<'a> {
     positions: &'a [Vec3],
@@ -49,10 +64,11 @@ impl Motion<'_> {
         let mut cuts = vec![false; frames];
         let floor = |speed: f32| MIN_JUMP.max(speed / self.fps as f32);
         let window = ((WINDOW * self.fps) as usize).clamp(3, 64);
+        let isa = Isa::widest();
         let blended = self.blended_frames(frames);
         cuts[1..][..blended].fill(true);
         for frame in blended + 1..frames {
-            cuts[frame] = self.could_jump(frame)
+            cuts[frame] = self.could_jump(isa, frame)
                 && (0..self.joints).any(|joint| {
                     let moved = self.travel(frame, joint).length();
                     let exceeds = |floor: f32, factor: f32, reach: usize| {
@@ -68,15 +84,11 @@ impl Motion<'_> {
     }
 
     /// A quick look at all coordinates at once, which nearly every frame passes.
-    fn could_jump(&self, frame: usize) -> bool {
+    fn could_jump(&self, isa: Isa, frame: usize) -> bool {
         let both: &[f32] =
             bytemuck::cast_slice(&self.positions[(frame - 1) * self.joints..][..2 * self.joints]);
         let (before, now) = both.split_at(both.len() / 2);
-        let least = MIN_JUMP * self.stature as f32 / 2.0;
-        before
-            .iter()
-            .zip(now)
-            .fold(false, |any, (before, now)| any | ((now - before).abs() > least))
+        any_differs(isa, before, now, MIN_JUMP * self.stature as f32 / 2.0)
     }
 
     /// The last frame that a cut may lead into and still end a leading reference pose.

@@ -114,6 +114,9 @@ fn kinds(skeleton: &Skeleton, anatomy: &Anatomy, below: &[usize]) -> Vec<Option<
 
 /// The kind that a name tells by other words than the `shared` ones.
 fn kind_of(name: &str, shared: &[String]) -> Option<StrandKind> {
+    if !may_name_a_strand(name) {
+        return None;
+    }
     let words = words(name);
     let own = words.iter().filter(|word| !shared.contains(word));
     if own.clone().any(|word| HELPERS.contains(&word.as_str())) {
@@ -130,4 +133,14 @@ fn kind_of(name: &str, shared: &[String]) -> Option<StrandKind> {
             || japanese.iter().any(|word| name.contains(word))
     });
     found.map(|&(kind, ..)| kind)
+}
+
+/// A quick look at a name's letters, which rules out most joints of a body.
+fn may_name_a_strand(name: &str) -> bool {
+    let letters = name.bytes().filter(u8::is_ascii_alphabetic).map(|it| it.to_ascii_lowercase());
+    let letters = Vec::from_iter(letters);
+    let is_within =
+        |word: &[u8]| letters.windows(word.len()).any(|part| part[0] == word[0] && part == word);
+    let mut english = NAMES.iter().flat_map(|(_, english, _)| *english);
+    !name.is_ascii() || english.any(|word| is_within(word.as_bytes()))
 }

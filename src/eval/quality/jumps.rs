@@ -1,6 +1,7 @@
 //! Cuts, pops and flips: what changes from one frame to the next as no body can. Lengths are for a
 //! human.
 
+use afterswing_kernels::Isa;
 use glam::{Vec3, Vec4};
 
 use super::{Body, Fault, Finding, Motion};
@@ -54,10 +55,19 @@ impl Jumps<'_> {
     pub fn pops(&self, small_cuts: &[usize]) -> Vec<Finding> {
         let motion = self.motion;
         let least = POP_DISTANCE.max(POP_SPEED / motion.fps as f32) * motion.size;
+        let isa = Isa::widest();
         let could_pop = |&frame: &usize| {
             let [a, b, c] = motion.window(frame - 1);
-            let changes = a.iter().zip(b).zip(c).map(|((a, b), c)| ((a - b) + (c - b)).abs());
-            changes.fold(false, |any, change| any | (change > least / 2.0))
+            isa.widen(
+                #[inline(always)]
+                || {
+                    let mut any = false;
+                    for ((a, b), c) in a.iter().zip(b).zip(c) {
+                        any |= ((a - b) + (c - b)).abs() > least / 2.0;
+                    }
+                    any
+                },
+            )
         };
         let frames = motion.starts(7).map(|first| first + 3).filter(could_pop);
         let mut pops = Vec::from_iter(frames.filter_map(|frame| self.pop_in(frame, least)));
@@ -80,10 +90,12 @@ impl Jumps<'_> {
             let change = |frame: usize| (at(frame - 1) - at(frame)) + (at(frame + 1) - at(frame));
             let into = change(frame - 1);
             let out = change(frame);
+            if into.dot(out) >= 0.0 || into.length() <= least {
+                return None;
+            }
             let around = change(frame - 2).length().max(change(frame + 2).length());
             let metres = into.length().min(out.length());
-            let is_pop = into.dot(out) < 0.0 && metres > least.max(POP_FACTOR * around);
-            is_pop.then(|| self.pop(frame, joint, metres))
+            (metres > least.max(POP_FACTOR * around)).then(|| self.pop(frame, joint, metres))
         };
         let rank = |pop: &Finding| (pop.fault == Fault::Pop, pop.magnitude.to_bits());
         (0..self.motion.joints).filter_map(pop_of).max_by_key(rank)
@@ -121,13 +133,15 @@ impl Jumps<'_> {
         let least_agreement = libm::cos(degrees.to_radians() / 2.0) as f32;
         // A turn of that size changes some part of a quaternion by half of its chord.
         let least_change = (2.0 - 2.0 * least_agreement).sqrt() / 2.0;
+        let isa = Isa::widest();
         let could_flip = |&frame: &usize| {
-            let [before, now]: [&[f32]; 2] =
-                [frame - 1, frame].map(|it| bytemuck::cast_slice(self.clip.frame(it)));
-            before
-                .iter()
-                .zip(now)
-                .fold(false, |any, (before, now)| any | ((now - before).abs() > least_change))
+            let [before, now] = [frame - 1, frame].map(|it| self.clip.frame(it));
+            cuts::any_differs(
+                isa,
+                bytemuck::cast_slice(before),
+                bytemuck::cast_slice(now),
+                least_change,
+            )
         };
         let mut flips = Vec::new();
         for frame in self.motion.starts(2).map(|first| first + 1).filter(could_flip) {

@@ -124,9 +124,15 @@ fn fill_physdiff(metrics: &mut Metrics, motion: &Motion, joints: &[usize], floor
     let mut slid = 0.0;
     for frame in 0..motion.frames {
         let at: &[Vec3] = motion.frame(frame);
-        let lower = |low: usize, &joint: &usize| if at[joint].y < at[low].y { joint } else { low };
-        let lowest = joints.iter().fold(first, lower);
-        let height = at[lowest].y - floor;
+        let mut lowest = first;
+        let mut least = at[first].y;
+        for &joint in joints {
+            if at[joint].y < least {
+                lowest = joint;
+                least = at[joint].y;
+            }
+        }
+        let height = least - floor;
         under += f64::from((-height - PHYSDIFF_TOLERANCE).max(0.0));
         over += f64::from((height - PHYSDIFF_TOLERANCE).max(0.0));
         if frame + 1 < motion.frames {

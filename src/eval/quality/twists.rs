@@ -100,7 +100,12 @@ impl<'a> Twists<'a> {
     /// Adds the flaws of `frame`.
     pub fn check(&self, frame: usize, flaws: &mut Vec<Flaw>) {
         for twist in &self.twists {
-            let radians = wrap_angle(twist.angle(self.clip, frame) - twist.neutral).abs();
+            let [sine, cosine] = twist.halves(self.clip, frame);
+            // Every limit is over a right angle, and nearly every twist under one.
+            if twist.neutral == 0.0 && sine.abs() < cosine.abs() {
+                continue;
+            }
+            let radians = wrap_angle(2.0 * libm::atan2(sine, cosine) - twist.neutral).abs();
             if radians > twist.limit {
                 // Of a neck's joints, the one that is turned most is to blame.
                 let real_part = |&joint: &usize| self.clip.frame(frame)[joint].rotation[3].abs();
@@ -117,11 +122,6 @@ impl Twist {
         let rotations = self.joints.iter().map(|&joint| clip.frame(frame)[joint].rotation);
         let turn = rotations.map(math::widen_rotation).fold(self.from_rest, |all, next| all * next);
         [turn.xyz().dot(self.axis), turn.w]
-    }
-
-    fn angle(&self, clip: &Clip, frame: usize) -> f64 {
-        let [sine, cosine] = self.halves(clip, frame);
-        2.0 * libm::atan2(sine, cosine)
     }
 
     /// The circular mean of its radians over `frames`.

@@ -146,6 +146,8 @@ struct Motion<'a> {
     is_pinned: bool,
     /// The most that the lowest point wanders along any axis.
     widest_spread: f64,
+    /// For each burst, the joints' mean move from its first pose to its second.
+    usual_moves: Vec<f64>,
 }
 
 impl<'a> Motion<'a> {
@@ -163,7 +165,12 @@ impl<'a> Motion<'a> {
         let poses = Vec::from_iter(figure.sample.poses.iter().map(pose));
         let [low, high] = bounds(poses.iter().map(|pose| pose.centre));
         let is_pinned = (high - low).max_element() < PINNED;
-        let mut motion = Self { figure, poses, is_pinned, widest_spread: 0.0 };
+        let usual_move = |burst: &[Vec<DVec3>]| {
+            let moved = |&joint: &usize| burst[0][joint].distance(burst[1][joint]) / body.span;
+            body.joints.iter().map(moved).sum::<f64>() / body.joints.len() as f64
+        };
+        let usual_moves = figure.sample.poses.chunks(BURST).map(usual_move).collect();
+        let mut motion = Self { figure, poses, is_pinned, widest_spread: 0.0, usual_moves };
         let spreads = Up::ALL.map(|up| motion.spread(up.direction().as_dvec3()));
         motion.widest_spread = spreads.into_iter().fold(0.0, f64::max);
         motion
@@ -224,13 +231,12 @@ impl<'a> Motion<'a> {
 
     fn support(&self, up: DVec3) -> f64 {
         let body = &self.figure.body;
-        let bursts = self.figure.sample.poses.chunks(BURST);
-        let stillness = |burst: &[Vec<DVec3>]| {
+        let bursts = self.figure.sample.poses.chunks(BURST).zip(&self.usual_moves);
+        let stillness = |(burst, &usual): (&[Vec<DVec3>], &f64)| {
             let moved = |joint: usize| burst[0][joint].distance(burst[1][joint]) / body.span;
             let height = |joint: usize| (burst[0][joint] + burst[1][joint]).dot(up);
-            let joints = body.joints.iter().copied();
-            let lowest = joints.clone().min_by(|&a, &b| height(a).total_cmp(&height(b)));
-            let usual = joints.map(moved).sum::<f64>() / body.joints.len() as f64;
+            let heights = body.joints.iter().map(|&joint| (joint, height(joint)));
+            let lowest = heights.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(joint, _)| joint);
             let lag = 1.0 - lowest.map_or(usual, moved) / usual.max(f64::MIN_POSITIVE);
             lag.max(-1.0) * ramp(usual, 0.0, 0.004)
         };
