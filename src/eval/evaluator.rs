@@ -15,6 +15,7 @@ use super::row::{
     hash_of_errors, rounded,
 };
 use super::sketch::Sketches;
+use super::tasks::{largest_first, task_sizes};
 use super::worst::WorstClips;
 use super::{DatasetFile, EvalOptions, analysis, verdict};
 use crate::error::require;
@@ -23,8 +24,6 @@ use crate::rig::survey::{Playable, survey};
 use crate::settings::Draft;
 use crate::{Asset, Clip, Error, Result, Rig, Simd, Skeleton, formats};
 
-/// Clips of one hierarchy are shared out among threads in groups of about this many.
-const CLIPS_PER_TASK: usize = 32;
 /// A wrong frame time must not keep the engine stepping for hours.
 const LONGEST_SECONDS: f64 = 86_400.0;
 /// A first key that is later than this many seconds is worth a remark. Many tools start at frame 1.
@@ -97,8 +96,9 @@ impl Evaluator {
     ///
     /// All are in memory at once, so take them from [`Dataset::batches`](super::Dataset::batches).
     pub fn evaluate_files(&self, files: &[DatasetFile]) -> Vec<FileResult> {
-        let read = files.par_iter().with_max_len(1).map(|file| self.read(file));
-        let (facts, measured): (Vec<_>, Vec<_>) = read.unzip();
+        let read =
+            largest_first(files.iter().collect(), |file| file.bytes(), |file| self.read(file));
+        let (facts, measured): (Vec<_>, Vec<_>) = read.into_iter().unzip();
         let limits = verdict::hash_of(&self.recipe.common.eval);
         let results = files.iter().zip(facts).zip(self.play(measured));
         results
@@ -143,8 +143,9 @@ impl Evaluator {
         Ok(self.play(measured.collect()).into_iter().flatten().collect())
     }
 
-    pub(super) fn content_hash(&self, file: &DatasetFile, bytes: &[u8]) -> u64 {
-        formats::content_hash(bytes, file.path(), self.fingerprint ^ u64::from(file.is_given()))
+    /// As [`FileResult::content`], for a file with that [`FileResult::checksum`].
+    pub(super) fn content_hash(&self, file: &DatasetFile, checksum: u64) -> u64 {
+        xxh3_64(bytemuck::bytes_of(&[checksum, self.fingerprint, file.is_given().into()]))
     }
 
     /// A hash of the errors that reading `file` gives now.
@@ -187,8 +188,9 @@ impl Evaluator {
                 Err(error @ (Error::Io { .. } | Error::Limit(_))) => return (facts, failed(error)),
                 Err(error) => failed(error),
             };
-        facts.checksum = Some(formats::content_hash(&bytes, file.path(), 0));
-        (FileFacts { content: Some(self.content_hash(file, &bytes)), ..facts }, measured)
+        let checksum = formats::content_hash(&bytes, file.path());
+        let content = Some(self.content_hash(file, checksum));
+        (FileFacts { content, checksum: Some(checksum), ..facts }, measured)
     }
 
     fn measure_all(&self, file: &str, asset: &Asset) -> Vec<Measurement> {
@@ -296,13 +298,16 @@ impl Evaluator {
             clips.sort_by(|a, b| {
                 b.0.playable.clip.duration().total_cmp(&a.0.playable.clip.duration())
             });
-            let len = clips.len().div_ceil(clips.len().div_ceil(CLIPS_PER_TASK));
-            let mut clips = clips.into_iter().peekable();
-            while clips.peek().is_some() {
-                tasks.push(Vec::from_iter(clips.by_ref().take(len)));
-            }
+            let seconds = Vec::from_iter(clips.iter().map(|it| it.0.playable.clip.duration()));
+            let mut clips = clips.into_iter();
+            tasks.extend(task_sizes(&seconds).map(|len| Vec::from_iter(clips.by_ref().take(len))));
         }
-        tasks.into_par_iter().with_max_len(1).for_each(|task| self.play_together(task));
+        // A task takes as many steps as its first and longest clip.
+        let cost = |task: &Vec<(MeasuredClip, _)>| {
+            let longest = &task[0].0;
+            (longest.playable.clip.duration() * longest.skeleton.len() as f64) as u64
+        };
+        largest_first(tasks, cost, |task| self.play_together(task));
         for result in results.iter_mut().flatten() {
             self.worst.settle(result);
         }

@@ -28,6 +28,7 @@ mod recipe;
 mod row;
 mod sketch;
 mod store;
+mod tasks;
 mod verdict;
 mod worst;
 

@@ -442,8 +442,8 @@ pub(crate) fn looks_like_animation(path: &Path, start: &[u8]) -> bool {
 }
 
 /// A hash of all that reading a file depends on, which for glTF includes its buffers.
-pub(crate) fn content_hash(bytes: &[u8], path: &Path, seed: u64) -> u64 {
+pub(crate) fn content_hash(bytes: &[u8], path: &Path) -> u64 {
     let buffers = if gltf::is_gltf(bytes) { gltf::buffers(bytes, path) } else { Vec::new() };
     let parts = std::iter::once(bytes).chain(buffers.iter().map(Vec::as_slice));
-    parts.fold(seed, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part, seed))
+    parts.fold(0, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part, seed))
 }

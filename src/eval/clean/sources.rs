@@ -94,7 +94,7 @@ impl<'a> Sources<'a> {
             }
             other => other,
         })?;
-        if source.checksum.is_some_and(|it| it != formats::content_hash(&bytes, path, 0)) {
+        if source.checksum.is_some_and(|it| it != formats::content_hash(&bytes, path)) {
             return Err(Error::file(path, CHANGED));
         }
         match Asset::read(&bytes, path, &self.import, &self.arrays)? {

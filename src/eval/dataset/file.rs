@@ -1,8 +1,9 @@
 //! One file of a dataset.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,12 +12,51 @@ use crate::{Error, Result, files, formats};
 
 /// One file of a [`Dataset`](crate::eval::Dataset). It can be serialised, for another process to evaluate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "Parts", into = "Parts")]
 pub struct DatasetFile {
-    pub(super) name: String,
-    pub(super) path: std::ffi::OsString,
-    pub(super) bytes: u64,
+    location: Location,
+    bytes: u64,
     /// Whether it was named, rather than found in a folder.
-    pub(super) given: bool,
+    given: bool,
+}
+
+/// A file's name and path. A dataset has them for every file, so the usual kind is small.
+#[derive(Clone, Debug)]
+enum Location {
+    /// The name is the end of the path.
+    Joined {
+        path: Box<str>,
+        name_len: u32,
+    },
+    Apart(Box<(String, PathBuf)>),
+}
+
+/// A file as it is made and serialised.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Parts {
+    pub name: String,
+    pub path: OsString,
+    pub bytes: u64,
+    pub given: bool,
+}
+
+impl From<Parts> for DatasetFile {
+    fn from(Parts { name, path, bytes, given }: Parts) -> Self {
+        let location = match (path.to_str(), u32::try_from(name.len())) {
+            (Some(path), Ok(name_len)) if path.ends_with(&name) => {
+                Location::Joined { path: path.into(), name_len }
+            }
+            _ => Location::Apart(Box::new((name, path.into()))),
+        };
+        Self { location, bytes, given }
+    }
+}
+
+impl From<DatasetFile> for Parts {
+    fn from(file: DatasetFile) -> Self {
+        let DatasetFile { bytes, given, .. } = file;
+        Self { name: file.name().to_owned(), path: file.path().into(), bytes, given }
+    }
 }
 
 impl DatasetFile {
@@ -24,12 +64,23 @@ impl DatasetFile {
     /// itself. Names that would clash have their folders' in front, and a byte that is not UTF-8 is
     /// `\xNN`.
     pub fn name(&self) -> &str {
-        &self.name
+        match &self.location {
+            Location::Joined { path, name_len } => &path[path.len() - *name_len as usize..],
+            Location::Apart(both) => &both.0,
+        }
     }
 
     /// The path that opens the file.
     pub fn path(&self) -> &Path {
-        self.path.as_ref()
+        match &self.location {
+            Location::Joined { path, .. } => Path::new(&**path),
+            Location::Apart(both) => &both.1,
+        }
+    }
+
+    /// The same file under another name, and by a path that may be spelt otherwise.
+    pub(super) fn renamed(&self, name: String, path: &Path) -> Self {
+        Parts { name, path: path.into(), bytes: self.bytes, given: self.given }.into()
     }
 
     /// The file's size in bytes when it was found.
@@ -44,7 +95,7 @@ impl DatasetFile {
     /// What comes before its name in its path.
     pub(in crate::eval) fn folder(&self) -> String {
         let path = with_slashes(self.path());
-        path.strip_suffix(&self.name).unwrap_or_default().to_owned()
+        path.strip_suffix(self.name()).unwrap_or_default().to_owned()
     }
 
     /// Whether its name, or else its first bytes, say that it could hold animation.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::file::{DatasetFile, with_slashes};
+use super::file::{DatasetFile, Parts, with_slashes};
 use crate::Result;
 use crate::error::AtPath;
 use crate::eval::store::{MARKS, is_output};
@@ -21,31 +21,37 @@ pub(super) fn list(top: &Path, files: &mut Vec<DatasetFile>) -> Result<bool> {
             return Ok(true);
         }
         let name = with_slashes(top.file_name().unwrap_or_default().as_ref());
-        files.push(DatasetFile { name, path: top.into(), bytes: about.len(), given: true });
+        files.push(Parts { name, path: top.into(), bytes: about.len(), given: true }.into());
         return Ok(false);
     }
     top.read_dir().at(top)?;
-    let found = walk(top)?;
-    let marks = found.iter().filter(|(path, _)| MARKS.iter().any(|mark| path.ends_with(mark)));
-    let results: HashSet<&Path> = marks.filter_map(|(path, _)| path.parent()).collect();
-    for (path, bytes) in &found {
-        // In the folder that was asked for, only the evaluation's own files are passed over.
-        let is_result = match path.ancestors().find(|folder| results.contains(folder)) {
-            Some(folder) if folder == top => path.parent() == Some(top) && is_output(path),
-            Some(_) => true,
-            None => false,
-        };
-        if !is_result {
-            let name = with_slashes(path.strip_prefix(top).unwrap_or(path));
-            files.push(DatasetFile { name, path: path.into(), bytes: *bytes, given: false });
-        }
+    let mut found = walk(top)?;
+    let paths = found.iter().map(DatasetFile::path);
+    let marks = paths.filter(|path| MARKS.iter().any(|mark| path.ends_with(mark)));
+    let results: HashSet<PathBuf> = marks.filter_map(Path::parent).map(Path::to_owned).collect();
+    // In the folder that was asked for, only the evaluation's own files are passed over.
+    let is_result = |path: &Path| match path.ancestors().find(|&it| results.contains(it)) {
+        Some(folder) if folder == top => path.parent() == Some(top) && is_output(path),
+        Some(_) => true,
+        None => false,
+    };
+    found.retain(|file| !is_result(file.path()));
+    // A copy of the first list would take as much memory again.
+    if files.is_empty() {
+        *files = found;
+    } else {
+        files.append(&mut found);
     }
     Ok(!results.is_empty())
 }
 
-/// The path and size of each file within `top` that is not hidden.
-fn walk(top: &Path) -> Result<Vec<(PathBuf, u64)>> {
+/// Each file within `top` that is not hidden.
+fn walk(top: &Path) -> Result<Vec<DatasetFile>> {
     let is_visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let file = |path: PathBuf, bytes: u64| {
+        let name = with_slashes(path.strip_prefix(top).unwrap_or(&path));
+        DatasetFile::from(Parts { name, path: path.into(), bytes, given: false })
+    };
     let mut found = Vec::new();
     for entry in
         WalkDir::new(top).min_depth(1).follow_links(true).into_iter().filter_entry(is_visible)
@@ -53,7 +59,7 @@ fn walk(top: &Path) -> Result<Vec<(PathBuf, u64)>> {
         match entry {
             Ok(entry) if entry.file_type().is_file() => {
                 let bytes = entry.metadata().map_or(0, |about| about.len());
-                found.push((entry.into_path(), bytes));
+                found.push(file(entry.into_path(), bytes));
             }
             Err(error) if error.loop_ancestor().is_none() => {
                 let path = error.path().unwrap_or(top).to_owned();
@@ -63,7 +69,7 @@ fn walk(top: &Path) -> Result<Vec<(PathBuf, u64)>> {
                     return Err(error).at(&path);
                 }
                 // Trying to read it gives the row that says what is wrong.
-                found.push((path, 0));
+                found.push(file(path, 0));
             }
             _ => (),
         }

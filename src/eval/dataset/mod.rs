@@ -55,11 +55,16 @@ impl Dataset {
         naming::sort_and_tell_apart(&mut files)?;
         // Other files do not count, because a cluster's logs may appear while its shards start.
         // A file that was named always gets a row, and may be a pipe that can be read only once.
-        let counted =
-            files.par_iter().filter(|it| it.given || it.looks_like_animation().unwrap_or(true));
-        let hashes = Vec::from_par_iter(counted.map(|file| xxh3_64(file.name.as_bytes())));
-        let fingerprint = hashes.iter().fold(0, |all, hash| all ^ hash);
-        Ok(Self { files, shard: [0, 1], fingerprint, has_animation: !hashes.is_empty() })
+        let counted = files
+            .par_iter()
+            .filter(|it| it.is_given() || it.looks_like_animation().unwrap_or(true));
+        let hash = counted.map(|file| xxh3_64(file.name().as_bytes())).reduce_with(|a, b| a ^ b);
+        Ok(Self {
+            files,
+            shard: [0, 1],
+            fingerprint: hash.unwrap_or(0),
+            has_animation: hash.is_some(),
+        })
     }
 
     /// Keeps shard `index` of `count`, from 0. A file's shard depends on its name alone.
@@ -71,7 +76,7 @@ impl Dataset {
         require!(index < count, "there is no shard {index} of {count}: they count from 0");
         require!(self.shard == [0, 1], "the dataset is a shard already");
         self.files
-            .retain(|file| xxh3_64(file.name.as_bytes()) % u64::from(count) == u64::from(index));
+            .retain(|file| xxh3_64(file.name().as_bytes()) % u64::from(count) == u64::from(index));
         Ok(Self { shard: [index, count], ..self })
     }
 
@@ -89,11 +94,16 @@ impl Dataset {
         let mut rest = &self.files[..];
         let threads = threads.clamp(1, 64);
         std::iter::from_fn(move || {
-            let mut room = (BATCH_BYTES_PER_THREAD * threads as u64).min(MAX_BATCH_BYTES);
-            let fits = |file: &&DatasetFile| {
-                room.checked_sub(file.bytes).map(|left| room = left).is_some()
+            let room = (BATCH_BYTES_PER_THREAD * threads as u64).min(MAX_BATCH_BYTES);
+            let count_within = |mut room: u64| {
+                let fits = |file: &&DatasetFile| {
+                    room.checked_sub(file.bytes()).map(|left| room = left).is_some()
+                };
+                rest.iter().take(BATCH_FILES_PER_THREAD * threads).take_while(fits).count()
             };
-            let len = rest.iter().take(BATCH_FILES_PER_THREAD * threads).take_while(fits).count();
+            // A small remainder would leave threads idle, so the batch before it takes it.
+            let is_last = count_within(room + room / 4) == rest.len();
+            let len = if is_last { rest.len() } else { count_within(room) };
             rest.split_off(..len.max(1))
         })
     }

@@ -1,6 +1,7 @@
 //! Gives each file of a dataset a name that no other has.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
@@ -13,11 +14,11 @@ use crate::error::AtPath;
 /// a file that was reached twice under one name stays once.
 pub(super) fn sort_and_tell_apart(files: &mut Vec<DatasetFile>) -> Result<()> {
     loop {
-        files.sort_by(|a, b| a.name.cmp(&b.name).then_with(|| a.path.cmp(&b.path)));
-        if files.array_windows().all(|[a, b]| a.name != b.name) {
+        files.sort_unstable_by(|a, b| order(a).cmp(&order(b)));
+        if files.array_windows().all(|[a, b]| a.name() != b.name()) {
             return Ok(());
         }
-        let groups = std::mem::take(files).into_iter().chunk_by(|file| file.name.clone());
+        let groups = std::mem::take(files).into_iter().chunk_by(|file| file.name().to_owned());
         for (_, group) in &groups {
             let mut group = Vec::from_iter(group);
             if group.len() > 1 {
@@ -26,6 +27,11 @@ pub(super) fn sort_and_tell_apart(files: &mut Vec<DatasetFile>) -> Result<()> {
             files.append(&mut group);
         }
     }
+}
+
+/// Of a file that was both named and found in a folder, the named one comes first.
+fn order(file: &DatasetFile) -> (&str, &OsStr, bool) {
+    (file.name(), file.path().as_os_str(), !file.is_given())
 }
 
 /// Takes one step toward distinct names for files that share one.
@@ -44,7 +50,7 @@ fn tell_apart(group: &mut Vec<DatasetFile>) -> Result<()> {
     }
     if !has_grown {
         for (index, file) in group.iter_mut().enumerate().skip(1) {
-            file.name = format!("{} #{index}", file.name);
+            *file = file.renamed(format!("{} #{index}", file.name()), file.path());
         }
     }
     Ok(())
@@ -61,7 +67,7 @@ fn place(path: &Path) -> PathBuf {
 
 /// Puts the name of the next folder up in front of a file's. Returns whether there is one.
 fn prepend_folder(file: &mut DatasetFile) -> Result<bool> {
-    let depth = file.name.split('/').count();
+    let depth = file.name().split('/').count();
     let path = file.path().to_owned();
     let Some(folder) = path.ancestors().nth(depth) else { return Ok(false) };
     let mut folder = folder.to_owned();
@@ -69,9 +75,9 @@ fn prepend_folder(file: &mut DatasetFile) -> Result<bool> {
     if !matches!(folder.components().next_back(), Some(Component::Normal(_))) {
         let below = path.strip_prefix(&folder).unwrap_or(&path);
         folder = Path::new(".").join(&folder).canonicalize().at(&folder)?;
-        file.path = folder.join(below).into();
+        *file = file.renamed(file.name().to_owned(), &folder.join(below));
     }
     let Some(name) = folder.file_name() else { return Ok(false) };
-    file.name = format!("{}/{}", with_slashes(name.as_ref()), file.name);
+    *file = file.renamed(format!("{}/{}", with_slashes(name.as_ref()), file.name()), file.path());
     Ok(true)
 }

@@ -12,7 +12,7 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::journal::{Journal, Line};
+use super::journal::Source;
 use crate::Result;
 use crate::error::AtPath;
 use crate::eval::FileResult;
@@ -61,10 +61,10 @@ pub(super) struct Copies {
 
 impl Copies {
     /// `lines` are in the order of their files. The temporary file is in `folder`.
-    pub fn find(folder: &Path, lines: &[(&Journal, Line)]) -> Result<Self> {
+    pub fn find(folder: &Path, lines: &[Source]) -> Result<Self> {
         let mut spool = BufWriter::new(tempfile::tempfile_in(folder).at(folder)?);
-        let mut entries = Vec::new();
-        let mut owners = Vec::new();
+        let mut entries = Vec::with_capacity(3 * lines.len());
+        let mut owners = Vec::with_capacity(3 * lines.len());
         let mut clips = 0;
         for lines in lines.chunks(PARSED_AT_ONCE) {
             let texts = lines.iter().map(|&(journal, line)| journal.text(line));

@@ -4,43 +4,47 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::error::AtPath;
 use crate::eval::row::hash_of_errors;
-use crate::eval::{ClipResult, FileResult};
+use crate::eval::{ClipResult, FileResult, METRICS_VERSION};
 use crate::{Error, Result};
 
 pub(super) const JOURNAL: &str = "afterswing-journal.jsonl";
 pub(super) const PARSED_AT_ONCE: usize = 64;
 
-/// Where a file's latest result is.
+/// Where a file's latest result is. Memory holds one for every file, so it is small.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Line {
     offset: u64,
-    len: usize,
-    pub content: Option<u64>,
-    pub limits: u64,
-    pub metrics_version: u32,
-    /// A hash of its errors, if it has any.
-    pub errors: Option<u64>,
-    pub has_excerpts: bool,
+    len: u32,
+    /// As [`outcome`] gives it. It is `None` if the file must be read again.
+    pub outcome: Option<NonZeroU64>,
+    /// Whether it has this build's `METRICS_VERSION`.
+    pub is_current: bool,
+    /// Whether it was judged by the journal's limits.
+    pub is_judged: bool,
+    pub has_errors: bool,
+    /// How many of its clips have an excerpt, or 255 if more do.
+    pub excerpts: u8,
 }
 
-impl Line {
-    fn of(result: &FileResult, offset: u64, len: usize) -> Self {
-        Self {
-            offset,
-            len,
-            content: result.content,
-            limits: result.limits,
-            metrics_version: result.metrics_version,
-            errors: hash_of_errors(result.clips.iter()),
-            has_excerpts: result.clips.iter().any(|clip| clip.excerpt.is_some()),
-        }
-    }
+/// A line, with the journal that has it.
+pub(super) type Source<'a> = (&'a Journal, &'a Line);
+
+/// One hash of those of a file's content and of its errors.
+pub(super) fn outcome(content: u64, errors: Option<u64>) -> Option<NonZeroU64> {
+    NonZeroU64::new(xxh3_64(bytemuck::bytes_of(&[content, errors.unwrap_or(0)])))
+}
+
+/// A hash that stands for a file's name. It is long enough for no two to share one.
+fn key(name: &str) -> [u64; 2] {
+    bytemuck::cast(xxh3_128(name.as_bytes()))
 }
 
 #[derive(Debug)]
@@ -49,14 +53,17 @@ pub(super) struct Journal {
     /// The open file, if this is the writer.
     file: Option<File>,
     end: u64,
-    pub lines: BTreeMap<String, Line>,
+    /// By the [`key`] of each file.
+    lines: BTreeMap<[u64; 2], Line>,
+    /// A hash of the limits that results should have been judged by.
+    limits: u64,
     /// How many lines hold no result.
     pub damaged: usize,
 }
 
 impl Journal {
-    /// Opens it for adding to.
-    pub fn open(folder: &Path) -> Result<Self> {
+    /// Opens it for adding results that are judged by the `limits` with that hash.
+    pub fn open(folder: &Path, limits: u64) -> Result<Self> {
         let path = folder.join(JOURNAL);
         let file = File::options()
             .read(true)
@@ -65,24 +72,39 @@ impl Journal {
             .truncate(false)
             .open(&path)
             .at(&path)?;
-        let journal = Self::scan(path, &file, usize::MAX)?;
+        let journal = Self::new(path, limits).scan(&file, usize::MAX, drop)?;
         file.set_len(journal.end).at(&journal.path)?;
         Ok(Self { file: Some(file), ..journal })
     }
 
-    /// The lines of the files that `is_replaced` does not pick.
-    pub fn others(&self, is_replaced: impl Fn(&str) -> bool) -> Vec<(&Self, Line)> {
-        let others = self.lines.iter().filter(|(name, _)| !is_replaced(name));
-        others.map(|(_, &line)| (self, line)).collect()
+    fn new(path: PathBuf, limits: u64) -> Self {
+        Self { path, file: None, end: 0, lines: BTreeMap::new(), limits, damaged: 0 }
     }
 
-    /// Indexes its first `count` files, which the tables were made from. It is not kept open, as a
-    /// merge may have thousands.
-    pub fn read(folder: &Path, count: usize) -> Result<Self> {
+    /// The line of the file with that name.
+    pub fn line(&self, name: &str) -> Option<&Line> {
+        self.lines.get(&key(name))
+    }
+
+    /// The lines of all files but the `replaced`, in the journal's order.
+    pub fn others<'a>(&self, replaced: impl Iterator<Item = &'a str>) -> Vec<Source<'_>> {
+        let mut replaced = Vec::from_iter(replaced.filter_map(|it| Some(self.line(it)?.offset)));
+        replaced.sort_unstable();
+        let others = self.lines.values().filter(|it| replaced.binary_search(&it.offset).is_err());
+        let mut others = Vec::from_iter(others.map(|line| (self, line)));
+        others.sort_unstable_by_key(|(_, line)| line.offset);
+        others
+    }
+
+    /// Indexes its first `count` files, which the tables were made from, and returns their names
+    /// too. It is not kept open, as a merge may have thousands.
+    pub fn read(folder: &Path, count: usize) -> Result<(Self, Vec<String>)> {
         let path = folder.join(JOURNAL);
-        let journal = Self::scan(path.clone(), &File::open(&path).at(&path)?, count)?;
+        let file = File::open(&path).at(&path)?;
+        let mut names = Vec::new();
+        let journal = Self::new(path.clone(), 0).scan(&file, count, |name| names.push(name))?;
         if journal.lines.len() == count && journal.damaged == 0 {
-            Ok(journal)
+            Ok((journal, names))
         } else {
             Err(Error::file(
                 &path,
@@ -91,40 +113,55 @@ impl Journal {
         }
     }
 
-    fn scan(path: PathBuf, file: &File, count: usize) -> Result<Self> {
+    /// Indexes up to `count` files, and tells `found` of each.
+    fn scan(mut self, file: &File, count: usize, mut found: impl FnMut(String)) -> Result<Self> {
         let mut reader = BufReader::new(file);
-        let mut journal = Self { path, file: None, end: 0, lines: BTreeMap::new(), damaged: 0 };
         loop {
-            let wanted = PARSED_AT_ONCE.min(count - journal.lines.len());
-            let texts = whole_lines(&mut reader, wanted).at(&journal.path)?;
+            let wanted = PARSED_AT_ONCE.min(count - self.lines.len());
+            let texts = whole_lines(&mut reader, wanted).at(&self.path)?;
             if texts.is_empty() {
-                return Ok(journal);
+                return Ok(self);
             }
-            let parsed = Vec::from_par_iter(texts.par_iter().map(|text| journal.parse(text)));
+            let parsed = Vec::from_par_iter(texts.par_iter().map(|text| self.parse(text)));
             for (text, result) in texts.iter().zip(parsed) {
                 match result {
                     Ok(result) if result.clips.iter().all(|clip| is_sound(clip, &result.file)) => {
-                        let line = Line::of(&result, journal.end, text.len());
-                        journal.lines.insert(result.file, line);
+                        let line = self.line_of(&result, self.end, text.len())?;
+                        self.lines.insert(key(&result.file), line);
+                        found(result.file);
                     }
-                    _ => journal.damaged += 1,
+                    _ => self.damaged += 1,
                 }
-                journal.end += text.len() as u64;
+                self.end += text.len() as u64;
             }
         }
     }
 
+    fn line_of(&self, result: &FileResult, offset: u64, len: usize) -> Result<Line> {
+        let too_long = |_| Error::Limit(format!("{}: its results are past 4 GiB", result.file));
+        let errors = hash_of_errors(result.clips.iter());
+        let excerpts = result.clips.iter().filter(|clip| clip.excerpt.is_some()).count();
+        Ok(Line {
+            offset,
+            len: len.try_into().map_err(too_long)?,
+            outcome: result.content.and_then(|content| outcome(content, errors)),
+            is_current: result.metrics_version == METRICS_VERSION,
+            is_judged: result.limits == self.limits,
+            has_errors: errors.is_some(),
+            excerpts: excerpts.try_into().unwrap_or(u8::MAX),
+        })
+    }
+
     pub fn add(&mut self, results: &[FileResult]) -> Result<()> {
-        let mut text = Vec::new();
+        let jsons = Vec::from_par_iter(results.par_iter().map(serde_json::to_vec));
+        let mut text = Vec::with_capacity(jsons.iter().flatten().map(|it| it.len() + 1).sum());
         let mut lines = Vec::new();
-        for (result, json) in
-            results.iter().zip(Vec::from_par_iter(results.par_iter().map(serde_json::to_vec)))
-        {
+        for (result, json) in results.iter().zip(jsons) {
             let start = text.len();
             text.extend(json.at(&self.path)?);
             text.push(b'\n');
-            let line = Line::of(result, self.end + start as u64, text.len() - start);
-            lines.push((result.file.clone(), line));
+            let line = self.line_of(result, self.end + start as u64, text.len() - start)?;
+            lines.push((key(&result.file), line));
         }
         self.at(self.end, |mut file| file.write_all(&text))?;
         self.end += text.len() as u64;
@@ -133,8 +170,8 @@ impl Journal {
     }
 
     /// The bytes of a line, with its end.
-    pub fn text(&self, line: Line) -> Result<Vec<u8>> {
-        let mut text = vec![0; line.len];
+    pub fn text(&self, line: &Line) -> Result<Vec<u8>> {
+        let mut text = vec![0; line.len as usize];
         self.at(line.offset, |mut file| file.read_exact(&mut text)).map(|()| text)
     }
 
@@ -182,9 +219,7 @@ fn is_sound(clip: &ClipResult, file: &str) -> bool {
 }
 
 /// The result on each of some lines. A few at a time are parsed side by side.
-pub(super) fn results<'a>(
-    lines: &'a [(&Journal, Line)],
-) -> impl Iterator<Item = Result<FileResult>> + 'a {
+pub(super) fn results<'a>(lines: &'a [Source]) -> impl Iterator<Item = Result<FileResult>> + 'a {
     lines.chunks(PARSED_AT_ONCE).flat_map(|lines| {
         let texts =
             Vec::from_iter(lines.iter().map(|&(journal, line)| (journal, journal.text(line))));

@@ -83,8 +83,10 @@ pub fn merge(shards: &[impl AsRef<Path>], out: impl AsRef<Path>) -> Result<Summa
         found.values().map(|(folder, manifest)| Journal::read(folder, count(&manifest.summary)));
     let journals = journals.collect::<Result<Vec<_>>>()?;
     let mut lines = BTreeMap::new();
-    for journal in &journals {
-        lines.extend(journal.lines.iter().map(|(file, &line)| (file.as_str(), (journal, line))));
+    for (journal, names) in &journals {
+        lines.extend(
+            names.iter().filter_map(|it| Some((it.as_str(), (journal, journal.line(it)?)))),
+        );
     }
 
     // Only a folder that exists can be told apart from the shards, however its path is spelt.
@@ -98,8 +100,8 @@ pub fn merge(shards: &[impl AsRef<Path>], out: impl AsRef<Path>) -> Result<Summa
         );
     }
     let claim = Claim::new(out)?;
-    let earlier = Journal::open(out)?;
-    let others = earlier.others(|name| lines.contains_key(name));
+    let earlier = Journal::open(out, 0)?;
+    let others = earlier.others(lines.keys().copied());
     let manifest = Manifest { shard: 0, shards: 1, ..first.clone() };
     let summary =
         publish(out, &Vec::from_iter(lines.into_values()), &others, manifest, |_, _| None)?;

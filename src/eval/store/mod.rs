@@ -31,9 +31,9 @@ use super::{Dataset, DatasetFile, EvalOptions, Evaluator, FileResult, METRICS_VE
 use crate::error::require;
 use crate::manifest::FORMAT_VERSION;
 use crate::settings::EvalSettings;
-use crate::{Error, Result};
+use crate::{Error, Result, formats};
 use claim::Claim;
-use journal::{Journal, Line};
+use journal::Journal;
 use manifest::{KIND, Manifest};
 use publish::publish;
 
@@ -71,8 +71,8 @@ impl Results {
         let folder = folder.as_ref().to_owned();
         let options = evaluator.options.clone();
         let claim = Claim::new(&folder)?;
-        let journal = Journal::open(&folder)?;
         let limits = evaluator.recipe.common.eval.clone();
+        let journal = Journal::open(&folder, verdict::hash_of(&limits))?;
         Ok(Self { folder, claim, journal, options, limits, manifest })
     }
 
@@ -81,13 +81,13 @@ impl Results {
     /// Limits do not count, since [`Results::finish`] judges again what other limits have judged.
     pub fn unfinished(&self, files: &[DatasetFile], evaluator: &Evaluator) -> Vec<DatasetFile> {
         let is_finished = |file: &DatasetFile| {
-            let Some(line) = self.journal.lines.get(file.name()) else { return false };
-            let is_unchanged = line.content.is_some_and(|known| match file.read() {
-                Ok(Some(bytes)) => evaluator.content_hash(file, &bytes) == known,
-                _ => false,
-            });
+            let line = self.journal.line(file.name()).filter(|line| line.outcome.is_some());
+            let Some(line) = line else { return false };
+            let Ok(Some(bytes)) = file.read() else { return false };
+            let content = evaluator.content_hash(file, formats::content_hash(&bytes, file.path()));
             // An error's words do not tell whether the file or the machine was at fault.
-            is_unchanged && (line.errors.is_none() || evaluator.errors_in(file) == line.errors)
+            let errors = if line.has_errors { evaluator.errors_in(file) } else { None };
+            journal::outcome(content, errors) == line.outcome
         };
         files.par_iter().filter(|file| !is_finished(file)).cloned().collect()
     }
@@ -132,14 +132,17 @@ impl Results {
     pub fn finish(mut self, dataset: &Dataset) -> Result<Summary> {
         Self::check_replaceable(&self.folder, dataset)?;
         self.judge_again(dataset)?;
-        let mut lines = Vec::new();
+        let mut lines = Vec::with_capacity(dataset.files().len());
         for file in dataset.files() {
             let missing = || Error::Argument(format!("{} has not been evaluated", file.name()));
-            let &line = self.journal.lines.get(file.name()).ok_or_else(missing)?;
-            check_version(file.name(), line.metrics_version)?;
+            let line = self.journal.line(file.name()).ok_or_else(missing)?;
+            if !line.is_current {
+                let result = self.journal.parse(&self.journal.text(line)?)?;
+                check_version(file.name(), result.metrics_version)?;
+            }
             lines.push((&self.journal, line));
         }
-        let others = self.journal.others(|name| dataset.file(name).is_some());
+        let others = self.journal.others(dataset.files().iter().map(DatasetFile::name));
         // A clip that was not among the worst when it was evaluated may be so now.
         let excerpt = |name: &str, index: usize| {
             let files = std::slice::from_ref(dataset.file(name)?);
@@ -156,12 +159,13 @@ impl Results {
     /// Gives the results that other limits have judged the verdicts of these.
     fn judge_again(&mut self, dataset: &Dataset) -> Result<()> {
         let limits = verdict::hash_of(&self.limits);
-        let lines = dataset.files().iter().filter_map(|file| self.journal.lines.get(file.name()));
-        let is_stale =
-            |line: &Line| line.limits != limits && line.metrics_version == METRICS_VERSION;
-        for stale in Vec::from_iter(lines.copied().filter(is_stale)).chunks(journal::PARSED_AT_ONCE)
-        {
-            let lines = Vec::from_iter(stale.iter().map(|&line| (&self.journal, line)));
+        for files in dataset.files().chunks(journal::PARSED_AT_ONCE) {
+            let lines = files.iter().filter_map(|file| self.journal.line(file.name()));
+            let stale = lines.filter(|line| line.is_current && !line.is_judged);
+            let lines = Vec::from_iter(stale.map(|line| (&self.journal, line)));
+            if lines.is_empty() {
+                continue;
+            }
             let mut results = journal::results(&lines).collect::<Result<Vec<_>>>()?;
             for result in &mut results {
                 result.limits = limits;

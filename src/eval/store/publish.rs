@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::arrays::Arrays;
 use super::copies::Copies;
 use super::doubts::{Doubt, Doubts};
-use super::journal::{self, JOURNAL, Journal, Line};
+use super::journal::{self, JOURNAL, PARSED_AT_ONCE, Source};
 use super::manifest::{Manifest, Summary};
 use super::report::{Report, ShownClip};
 use super::tables::Tables;
@@ -21,8 +21,8 @@ use crate::files::Pending;
 /// are only kept. `excerpt` makes one that the report lacks, for a file's clip.
 pub(super) fn publish(
     folder: &Path,
-    lines: &[(&Journal, Line)],
-    others: &[(&Journal, Line)],
+    lines: &[Source],
+    others: &[Source],
     mut manifest: Manifest,
     excerpt: impl Fn(&str, usize) -> Option<Excerpt>,
 ) -> Result<Summary> {
@@ -32,21 +32,23 @@ pub(super) fn publish(
     }
     let mut copies = Copies::find(folder, lines)?;
     let mut tables = Tables::create(folder)?;
-    let mut report = Report::default();
+    let mut report = Report::create(folder)?;
     let mut doubts = Doubts::default();
     let mut summary = Summary::default();
-    let mut names = Vec::new();
-    for result in journal::results(lines) {
-        let mut result = result?;
-        copies.mark(&mut result);
-        summary.add(&result);
-        doubts.add(&result);
-        tables.add(&result)?;
-        if let Some(arrays) = &mut arrays {
-            arrays.add(&result)?;
+    for lines in lines.chunks(PARSED_AT_ONCE) {
+        let mut results = journal::results(lines).collect::<Result<Vec<_>>>()?;
+        for result in &mut results {
+            copies.mark(result);
         }
-        names.push(result.file.clone());
-        report.add(result);
+        tables.add(&results)?;
+        for result in results {
+            summary.add(&result);
+            doubts.add(&result);
+            if let Some(arrays) = &mut arrays {
+                arrays.add(&result)?;
+            }
+            report.add(result).at(folder)?;
+        }
     }
     summary.seconds = rounded(summary.seconds, 3);
     summary.doubts = doubts.finish();
@@ -56,12 +58,12 @@ pub(super) fn publish(
     }
     manifest.summary = summary;
 
-    let mut journal = write_journal(folder, lines, &names, &report.worst(excerpt))?;
+    let mut journal = write_journal(folder, lines, &report.worst(excerpt))?;
     for &(source, line) in others {
         journal.put(&source.text(line)?)?;
     }
     let mut outputs = vec![journal, report.finish(folder, &manifest)?];
-    outputs.extend(tables.finish()?);
+    outputs.extend(tables.finish());
     if let Some(arrays) = arrays {
         outputs.extend(arrays.finish()?);
     }
@@ -71,26 +73,29 @@ pub(super) fn publish(
 
 /// Copies `lines`, with excerpts for exactly the `worst` clips. Which others had one depends on how
 /// the files fell into batches, and a later merge cannot make the ones that it needs.
-fn write_journal(
-    folder: &Path,
-    lines: &[(&Journal, Line)],
-    names: &[String],
-    worst: &[&ShownClip],
-) -> Result<Pending> {
+fn write_journal(folder: &Path, lines: &[Source], worst: &[&ShownClip]) -> Result<Pending> {
     let path = folder.join(JOURNAL);
-    let mut journal = Pending::create(&path)?;
-    for (&(source, line), name) in lines.iter().zip(names) {
-        let mut text = source.text(line)?;
-        if line.has_excerpts || worst.iter().any(|shown| shown.file == *name) {
-            let mut result = source.parse(&text)?;
-            for clip in &mut result.clips {
-                let shown = worst.iter().find(|it| it.file == *name && it.index == clip.index);
-                clip.excerpt = shown.and_then(|shown| shown.excerpt.clone());
-            }
-            text = serde_json::to_vec(&result).at(&path)?;
-            text.push(b'\n');
+    let with_excerpts = |(place, (source, line), text): (usize, &Source, Result<Vec<u8>>)| {
+        let shown = Vec::from_iter(worst.iter().filter(|shown| shown.line == place));
+        if usize::from(line.excerpts) == shown.len() && shown.iter().all(|it| it.is_stored) {
+            return text;
         }
-        journal.put(&text)?;
+        let mut result = source.parse(&text?)?;
+        for clip in &mut result.clips {
+            let shown = shown.iter().find(|shown| shown.index == clip.index);
+            clip.excerpt = shown.and_then(|shown| shown.excerpt.clone());
+        }
+        let mut text = serde_json::to_vec(&result).at(&path)?;
+        text.push(b'\n');
+        Ok(text)
+    };
+    let mut journal = Pending::create(&path)?;
+    for (chunk, lines) in lines.chunks(PARSED_AT_ONCE).enumerate() {
+        let places = (chunk * PARSED_AT_ONCE..).zip(lines);
+        let texts = Vec::from_iter(places.map(|(place, it)| (place, it, it.0.text(it.1))));
+        for text in Vec::from_par_iter(texts.into_par_iter().map(with_excerpts)) {
+            journal.put(&text?)?;
+        }
     }
     Ok(journal)
 }

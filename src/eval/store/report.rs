@@ -1,15 +1,19 @@
 //! Gathers what the report shows, within a size that a browser opens at once.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::groups::Groups;
 use super::manifest::Manifest;
 use crate::Result;
+use crate::error::AtPath;
 use crate::eval::excerpt::Excerpt;
 use crate::eval::row::{Metrics, whole_or_not};
 use crate::eval::worst::WORST;
@@ -34,15 +38,29 @@ type Rank = (Reverse<u64>, usize);
 /// One of the worst clips.
 pub(super) struct ShownClip {
     pub file: String,
+    /// Its file's place among all files.
+    pub line: usize,
     /// Its place in the file.
     pub index: usize,
     pub excerpt: Option<Excerpt>,
+    /// Whether its line of the journal has the excerpt.
+    pub is_stored: bool,
 }
 
-#[derive(Default)]
+/// Where a row's JSON is in the temporary file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Span {
+    offset: u64,
+    len: usize,
+}
+
 pub(super) struct Report {
-    /// As JSON, with the first to be left out on top.
-    rows: BinaryHeap<(Rank, String)>,
+    /// Rows wait in this temporary file until their order is known.
+    spool: BufWriter<File>,
+    spooled: u64,
+    /// The first to be left out is on top.
+    rows: BinaryHeap<(Rank, Span)>,
+    files: usize,
     bytes: usize,
     count: usize,
     worst: BTreeMap<Rank, ShownClip>,
@@ -53,7 +71,23 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub fn add(&mut self, result: FileResult) {
+    /// The temporary file is in `folder`.
+    pub fn create(folder: &Path) -> Result<Self> {
+        Ok(Self {
+            spool: BufWriter::new(tempfile::tempfile_in(folder).at(folder)?),
+            spooled: 0,
+            rows: BinaryHeap::new(),
+            files: 0,
+            bytes: 0,
+            count: 0,
+            worst: BTreeMap::new(),
+            folders: Vec::new(),
+            groups: Groups::default(),
+            bins: Vec::new(),
+        })
+    }
+
+    pub fn add(&mut self, result: FileResult) -> io::Result<()> {
         let known = self.folders.iter().rposition(|folder| *folder == result.folder);
         let folder = known.unwrap_or(self.folders.len());
         let has_several = result.clips.len() > 1;
@@ -82,19 +116,28 @@ impl Report {
             let row = pages::embeddable(&row(&clip, self.count, folder, has_several));
             self.count += 1;
             self.bytes += row.len() + 1;
-            self.rows.push((rank, row));
+            self.rows.push((rank, Span { offset: self.spooled, len: row.len() }));
+            self.spool.write_all(row.as_bytes())?;
+            self.spooled += row.len() as u64;
             while self.bytes > ROW_BYTES {
-                self.bytes -= self.rows.pop().map_or(0, |(_, row)| row.len() + 1);
+                self.bytes -= self.rows.pop().map_or(0, |(_, row)| row.len + 1);
             }
             if clip.row.fault_frame.is_some() {
-                let shown =
-                    ShownClip { file: clip.row.file, index: clip.index, excerpt: clip.excerpt };
+                let shown = ShownClip {
+                    file: clip.row.file,
+                    line: self.files,
+                    index: clip.index,
+                    is_stored: clip.excerpt.is_some(),
+                    excerpt: clip.excerpt,
+                };
                 self.worst.insert(rank, shown);
             }
             if self.worst.len() > WORST {
                 self.worst.pop_last();
             }
         }
+        self.files += 1;
+        Ok(())
     }
 
     /// Gives the worst clips the excerpts that they lack, and returns them all.
@@ -129,12 +172,30 @@ impl Report {
         });
         let about = pages::embeddable(&about);
         let rows = self.rows.into_sorted_vec();
-        // Written as they are formatted, because a copy of the rows would double their memory.
-        let rows = rows.iter().map(|(_, row)| row).format(",");
+        let spool = self.spool.into_inner().at(folder)?;
+        // A page takes its data as something to format, which cannot report a failed read itself.
+        let outcome = Cell::new(Ok(()));
+        let rows = fmt::from_fn(|page| {
+            for (index, &(_, span)) in rows.iter().enumerate() {
+                match read_row(&spool, span) {
+                    Ok(row) => write!(page, "{}{row}", if index == 0 { "" } else { "," })?,
+                    Err(error) => outcome.set(Err(error)),
+                }
+            }
+            Ok(())
+        });
         let data = format_args!("{{\"about\":{about},\"rows\":[{rows}]}}");
         let mut file = Pending::create(&folder.join(REPORT))?;
-        file.fill(|file| Page::Report.write(&data, file)).map(|()| file)
+        file.fill(|file| Page::Report.write(&data, file))?;
+        outcome.replace(Ok(())).at(folder).map(|()| file)
     }
+}
+
+fn read_row(mut spool: &File, span: Span) -> io::Result<String> {
+    let mut row = vec![0; span.len];
+    spool.seek(SeekFrom::Start(span.offset))?;
+    spool.read_exact(&mut row)?;
+    String::from_utf8(row).map_err(io::Error::other)
 }
 
 /// In the order that `table.js` names, with three digits of each metric.

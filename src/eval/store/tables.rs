@@ -1,8 +1,9 @@
 //! The tables and lists.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::Result;
@@ -48,26 +49,7 @@ impl Table {
     }
 
     pub fn add<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
-        let rows = &mut self.rows;
-        let mut digits = Vec::new();
-        self.file.fill(|_| {
-            for cell in cells {
-                match cell {
-                    Cell::Text(text) => rows.write_field(as_text(text).as_bytes())?,
-                    Cell::Number(number) => {
-                        digits.clear();
-                        // Whole numbers are quicker to print as such, and read the same.
-                        if number.fract() == 0.0 && number.abs() < 1e15 {
-                            write!(digits, "{}", number as i64)?;
-                        } else {
-                            write!(digits, "{number}")?;
-                        }
-                        rows.write_field(&digits)?;
-                    }
-                }
-            }
-            Ok(rows.write_record(None::<&[u8]>)?)
-        })?;
+        self.file.fill(|_| write_row(&mut self.rows, cells))?;
         if self.rows.get_ref().is_empty() { Ok(()) } else { self.drain() }
     }
 
@@ -86,13 +68,31 @@ pub(in crate::eval) enum Cell<'a> {
     Number(f64),
 }
 
-pub(super) struct Tables {
-    clips: Table,
-    events: Table,
-    json: Pending,
-    /// The clips to keep or trim, those to drop, and the files that are not animation.
-    lists: [Pending; 3],
+fn write_row<'a>(
+    rows: &mut csv::Writer<impl Write>,
+    cells: impl IntoIterator<Item = Cell<'a>>,
+) -> io::Result<()> {
+    let mut digits = Vec::with_capacity(32);
+    for cell in cells {
+        match cell {
+            Cell::Text(text) => rows.write_field(as_text(text).as_bytes())?,
+            Cell::Number(number) => {
+                digits.clear();
+                // Whole numbers are quicker to print as such, and read the same.
+                if number.fract() == 0.0 && number.abs() < 1e15 {
+                    write!(digits, "{}", number as i64)?;
+                } else {
+                    write!(digits, "{number}")?;
+                }
+                rows.write_field(&digits)?;
+            }
+        }
+    }
+    Ok(rows.write_record(None::<&[u8]>)?)
 }
+
+/// The [`FILES`], in that order.
+pub(super) struct Tables(Vec<Pending>);
 
 fn fields(clip: &ClipResult) -> serde_json::Map<String, Value> {
     let Ok(Value::Object(mut fields)) = serde_json::to_value(&clip.row) else {
@@ -109,56 +109,73 @@ fn fields(clip: &ClipResult) -> serde_json::Map<String, Value> {
 
 impl Tables {
     pub fn create(folder: &Path) -> Result<Self> {
-        let [clips, events, json, keep, drop, skipped] = FILES.map(|name| folder.join(name));
+        let [clips, events, others @ ..] = FILES.map(|name| folder.join(name));
         let blank = fields(&ClipResult::failed("", "", String::new()));
-        Ok(Self {
-            clips: Table::create(&clips, blank.keys().map(String::as_str))?,
-            events: Table::create(&events, EVENT_COLUMNS)?,
-            json: Pending::create(&json)?,
-            lists: [Pending::create(&keep)?, Pending::create(&drop)?, Pending::create(&skipped)?],
-        })
+        let mut files = vec![
+            Table::create(&clips, blank.keys().map(String::as_str))?.finish()?,
+            Table::create(&events, EVENT_COLUMNS)?.finish()?,
+        ];
+        for path in others {
+            files.push(Pending::create(&path)?);
+        }
+        Ok(Self(files))
     }
 
-    pub fn add(&mut self, result: &FileResult) -> Result<()> {
-        let one_line =
-            |name: &str| name.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t");
-        if result.clips.is_empty() {
-            let reason = if result.skipped.is_empty() { NO_ANIMATION } else { &result.skipped };
-            let [file, reason] = [&result.file, reason].map(one_line);
-            self.lists[2].fill(|list| writeln!(list, "{file}\t{reason}"))?;
-        }
-        for clip in &result.clips {
-            let row = &clip.row;
-            let fields = fields(clip);
-            self.clips.add(fields.values().map(|value| match value {
-                Value::Number(number) => Cell::Number(number.as_f64().unwrap_or(f64::NAN)),
-                Value::Bool(truth) => Cell::Text(if *truth { "true" } else { "false" }),
-                other => Cell::Text(other.as_str().unwrap_or_default()),
-            }))?;
-            self.json.fill(|file| writeln!(file, "{}", Value::Object(fields)))?;
-            let which = if result.clips.len() > 1 {
-                format!("\t{}", one_line(&row.clip))
-            } else {
-                String::new()
-            };
-            self.lists[usize::from(row.verdict == Verdict::Drop)]
-                .fill(|list| writeln!(list, "{}{which}", one_line(&row.file)))?;
-            for event in &clip.events {
-                let [file, clip, kind, region] =
-                    [&row.file, &row.clip, &event.kind, &event.region].map(|it| Cell::Text(it));
-                let [time, frame, magnitude] =
-                    [event.time, event.frame as f64, event.magnitude].map(Cell::Number);
-                let last = event.last_frame.map_or(Cell::Text(""), |it| Cell::Number(it as f64));
-                self.events.add([file, clip, time, frame, kind, region, magnitude, last])?;
+    pub fn add(&mut self, results: &[FileResult]) -> Result<()> {
+        for texts in Vec::from_par_iter(results.par_iter().map(texts)) {
+            let texts = texts.expect("memory takes any row");
+            for (file, text) in self.0.iter_mut().zip(texts) {
+                file.put(&text)?;
             }
         }
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Vec<Pending>> {
-        Ok([self.clips.finish()?, self.events.finish()?, self.json]
-            .into_iter()
-            .chain(self.lists)
-            .collect())
+    pub fn finish(self) -> Vec<Pending> {
+        self.0
     }
+}
+
+/// What a result adds to each of the [`FILES`].
+fn texts(result: &FileResult) -> io::Result<[Vec<u8>; 6]> {
+    let mut texts: [Vec<u8>; 6] = Default::default();
+    let [clips, events, json, keep, dropped, skipped] = &mut texts;
+    let [mut clips, mut events] = [clips, events].map(csv::Writer::from_writer);
+    let one_line = |name: &str| name.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t");
+    if result.clips.is_empty() {
+        let reason = if result.skipped.is_empty() { NO_ANIMATION } else { &result.skipped };
+        let [file, reason] = [&result.file, reason].map(one_line);
+        writeln!(skipped, "{file}\t{reason}")?;
+    }
+    for clip in &result.clips {
+        let row = &clip.row;
+        let fields = fields(clip);
+        let cells = fields.values().map(|value| match value {
+            Value::Number(number) => Cell::Number(number.as_f64().unwrap_or(f64::NAN)),
+            Value::Bool(truth) => Cell::Text(if *truth { "true" } else { "false" }),
+            other => Cell::Text(other.as_str().unwrap_or_default()),
+        });
+        write_row(&mut clips, cells)?;
+        serde_json::to_writer(&mut *json, &fields)?;
+        json.push(b'\n');
+        let which = if result.clips.len() > 1 {
+            format!("\t{}", one_line(&row.clip))
+        } else {
+            String::new()
+        };
+        let list = if row.verdict == Verdict::Drop { &mut *dropped } else { &mut *keep };
+        writeln!(list, "{}{which}", one_line(&row.file))?;
+        for event in &clip.events {
+            let [file, clip, kind, region] =
+                [&row.file, &row.clip, &event.kind, &event.region].map(|it| Cell::Text(it));
+            let [time, frame, magnitude] =
+                [event.time, event.frame as f64, event.magnitude].map(Cell::Number);
+            let last = event.last_frame.map_or(Cell::Text(""), |it| Cell::Number(it as f64));
+            write_row(&mut events, [file, clip, time, frame, kind, region, magnitude, last])?;
+        }
+    }
+    for mut rows in [clips, events] {
+        rows.flush()?;
+    }
+    Ok(texts)
 }
