@@ -239,10 +239,15 @@ impl Sketch {
         ]
     }
 
-    /// The most by which a copy's [`keys`](Self::keys) can differ, which is when all of its
-    /// difference lies in one key's windows.
-    pub fn key_tolerance(&self) -> i32 {
-        (1000.0 * f64::from(self.tolerance) * ((2 * VECTORS) as f64).sqrt() + 2.0) as i32
+    /// The furthest that a copy's [`keys`](Self::keys) can be before they are rounded, which is when
+    /// all of its difference lies in their windows. It is less for a copy that `has_same_rate`.
+    pub fn key_tolerance(&self, has_same_rate: bool) -> f64 {
+        let share = if self.span >= 0 && has_same_rate { SAME_RATE_SHARE } else { 1.0 };
+        1000.0 * share * f64::from(self.tolerance) * ((2 * VECTORS) as f64).sqrt()
+    }
+
+    pub fn fps(&self) -> f32 {
+        self.fps
     }
 
     /// Whether the two are as near as copies are, once one is turned to face as the other does.

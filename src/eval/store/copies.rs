@@ -3,7 +3,7 @@
 //! Sketches wait in a temporary file. Memory holds only their keys, as a k-d tree for each group, so
 //! that a clip is compared with the few that lie near it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -65,6 +65,8 @@ impl Copies {
         let mut spool = BufWriter::new(tempfile::tempfile_in(folder).at(folder)?);
         let mut entries = Vec::with_capacity(3 * lines.len());
         let mut owners = Vec::with_capacity(3 * lines.len());
+        let mut rates = HashMap::new();
+        let mut mixed = HashSet::new();
         let mut clips = 0;
         for lines in lines.chunks(PARSED_AT_ONCE) {
             let texts = lines.iter().map(|&(journal, line)| journal.text(line));
@@ -74,11 +76,11 @@ impl Copies {
                 for clip in file.at(folder)?.clips {
                     for sketch in clip.sketches.decode() {
                         let place = owners.len() as u32;
-                        entries.push(Entry {
-                            group: sketch.group(),
-                            keys: sketch.keys(),
-                            sketch: place,
-                        });
+                        let group = sketch.group();
+                        if *rates.entry(group).or_insert(sketch.fps()) != sketch.fps() {
+                            mixed.insert(group);
+                        }
+                        entries.push(Entry { group, keys: sketch.keys(), sketch: place });
                         owners.push(clips);
                         spool.write_all(bytemuck::bytes_of(&sketch)).at(folder)?;
                     }
@@ -87,7 +89,8 @@ impl Copies {
             }
         }
         let spool = spool.into_inner().at(folder)?;
-        let search = Search { spool, owners, originals: Vec::from_iter(0..clips), patience: 0 };
+        let originals = Vec::from_iter(0..clips);
+        let search = Search { spool, owners, mixed, originals, patience: 0 };
         let originals = search.run(entries).at(folder)?;
         let copied = (0..).zip(&originals).filter(|(clip, original)| clip != *original);
         let labels = copied.map(|(_, &original)| (original, String::new())).collect();
@@ -115,6 +118,8 @@ struct Search {
     spool: File,
     /// The clip of each sketch.
     owners: Vec<u32>,
+    /// The groups that have clips of several rates.
+    mixed: HashSet<u32>,
     originals: Vec<u32>,
     /// What is left of [`PATIENCE`].
     patience: i32,
@@ -125,7 +130,15 @@ struct Query {
     clip: u32,
     sketch: Sketch,
     keys: [i16; KEYS],
-    key_tolerance: i32,
+    /// The square of the furthest that a copy's keys can be.
+    square_tolerance: i64,
+}
+
+impl Query {
+    /// The least square of the distance from `entry` along one key. Rounding may have added a unit.
+    fn square_gap(&self, entry: &Entry, key: usize) -> i64 {
+        i64::from(self.keys[key].abs_diff(entry.keys[key]).saturating_sub(1)).pow(2)
+    }
 }
 
 impl Search {
@@ -144,8 +157,9 @@ impl Search {
             let group = sketch.group();
             let start = entries.partition_point(|entry| entry.group < group);
             let end = entries.partition_point(|entry| entry.group <= group);
-            let key_tolerance = sketch.key_tolerance();
-            let query = Query { clip, sketch, keys: sketch.keys(), key_tolerance };
+            let tolerance = sketch.key_tolerance(!self.mixed.contains(&group));
+            let square_tolerance = (tolerance * tolerance).ceil() as i64;
+            let query = Query { clip, sketch, keys: sketch.keys(), square_tolerance };
             self.patience = PATIENCE;
             self.visit(&entries[start..end], 0, &query)?;
         }
@@ -159,16 +173,17 @@ impl Search {
         self.patience -= 1;
         let middle = tree.len() / 2;
         let entry = &tree[middle];
-        let gap = |key: usize| i32::from(query.keys[key]) - i32::from(entry.keys[key]);
-        if (0..KEYS).all(|key| gap(key).abs() <= query.key_tolerance) {
+        let square: i64 = (0..KEYS).map(|key| query.square_gap(entry, key)).sum();
+        if square <= query.square_tolerance {
             self.compare(entry, query)?;
         }
-        let gap = gap(depth % KEYS);
+        let key = depth % KEYS;
         let [lower, higher] = [&tree[..middle], &tree[middle + 1..]];
         // The query's own side comes first, so that the nearest are seen before patience ends.
-        let [near, far] = if gap <= 0 { [lower, higher] } else { [higher, lower] };
+        let is_lower = query.keys[key] <= entry.keys[key];
+        let [near, far] = if is_lower { [lower, higher] } else { [higher, lower] };
         self.visit(near, depth + 1, query)?;
-        if gap.abs() <= query.key_tolerance {
+        if query.square_gap(entry, key) <= query.square_tolerance {
             self.visit(far, depth + 1, query)?;
         }
         Ok(())
