@@ -76,3 +76,18 @@ fn units_differ_only_by_more_than_one_percent_and_each_uncertain_reading_is_coun
     assert_eq!(brief(&desk.json("eval odd.bvh --out odd")), expected);
     assert_eq!(brief(&desk.json("eval odd.bvh --unit 0.3 --out odd")), json!([]));
 }
+
+#[test]
+fn a_skeleton_that_rests_high_over_zero_is_doubted_until_the_floor_is_stated() {
+    let desk = Desk::new();
+    for (name, height) in [("data/down.bvh", 0.0), ("data/up.bvh", 0.08)] {
+        desk.write(name, person::faulty(|_, pose| pose.hips.y += height));
+    }
+    let summary = desk.json("eval data --out out");
+    assert_eq!(brief(&summary), json!([["floor_uncertain", 1, ["up.bvh"], "--set"]]));
+    assert_eq!(summary["keep"], 2);
+    for (setting, kept) in [("floor=fixed", 1), ("floor=detect", 2), ("floor_height=0.08", 2)] {
+        let summary = desk.json(&format!("eval data --out out --set eval.{setting}"));
+        assert_eq!((brief(&summary), &summary["keep"]), (json!([]), &json!(kept)), "{setting}");
+    }
+}

@@ -88,6 +88,31 @@ fn a_body_that_is_lifted_floats_and_one_that_takes_stairs_does_not() {
 }
 
 #[test]
+fn a_walk_that_goes_on_six_centimetres_up_floats_unless_it_stepped_there() {
+    // The lift comes at each phase of a stride.
+    for start in (228..261).step_by(3) {
+        let lift = |frame: usize| 0.06 * ((frame as f64 - start as f64) / 9.0).clamp(0.0, 1.0);
+        let result = judge(&faulty(|frame, pose| pose.hips.y += lift(frame)), "");
+        assert_eq!((result.row.verdict, &*result.row.reasons), (Verdict::Trim, "floating"));
+        let [float] = faults(&result)[..] else { panic!("{:?}", faults(&result)) };
+        assert!((start..=start + 9).contains(&float.frame), "{start} {float:?}");
+        assert_eq!(float.last_frame, Some(299));
+    }
+    for rise in [0.06, 0.1, -0.1] {
+        let kerb = |z: f64| if z > 6.0 { rise } else { 0.0 };
+        let row = judge(&bvh(|_, time| walk_over(time, kerb)), "").row;
+        assert_eq!(row.metrics.floating, Some(0.0), "{rise}");
+    }
+}
+
+#[test]
+fn a_planted_foot_that_wobbles_in_place_does_not_skate() {
+    let wobble = |frame: usize| if frame.is_multiple_of(2) { 0.003 } else { -0.003 };
+    let row = judge(&faulty(|frame, pose| pose.hips.x += wobble(frame)), "").row;
+    assert!(row.metrics.foot_skate.unwrap() < 0.02, "{row:?}");
+}
+
+#[test]
 fn a_pose_that_is_held_with_noise_is_frozen() {
     let random = &mut Random(3);
     let text = bvh(|frame, time| {
@@ -100,6 +125,33 @@ fn a_pose_that_is_held_with_noise_is_frozen() {
         pose
     });
     assert_eq!(trimmed(&text, "frozen", 122..=149, "max_frozen = 2").kind, "Frozen");
+}
+
+#[test]
+fn a_pose_that_is_held_while_its_root_shakes_by_millimetres_is_frozen() {
+    let random = &mut Random(3);
+    let text = bvh(|frame, time| {
+        let mut pose = walk(time - (frame.clamp(120, 150) - 120) as f64 / RATE);
+        if (120..=150).contains(&frame) {
+            pose.hips += random.vector(0.003).as_dvec3();
+        }
+        pose
+    });
+    let row = judge(&text, "").row;
+    assert_eq!((row.verdict, &*row.reasons), (Verdict::Trim, "frozen"));
+}
+
+#[test]
+fn a_pose_that_is_held_amid_slow_motion_is_frozen() {
+    let random = &mut Random(3);
+    let text = bvh(|frame, time| {
+        let mut pose = walk(0.12 * (time - (frame.clamp(120, 150) - 120) as f64 / RATE));
+        if (120..=150).contains(&frame) {
+            pose.hips += random.vector(0.0002).as_dvec3();
+        }
+        pose
+    });
+    assert!(judge(&text, "").row.metrics.frozen.unwrap() > 0.9);
 }
 
 #[test]
@@ -149,6 +201,14 @@ fn a_pose_that_no_person_can_take_names_its_joint() {
         assert!(result.row.verdict == Verdict::Drop && result.row.message.contains(joint));
         let allowed = judge(&text, "eval.max_impossible_pose = 10").row;
         assert!(!allowed.reasons.contains("impossible_pose"));
+    }
+}
+
+#[test]
+fn an_elbow_may_bend_backward_as_far_as_in_an_smpl_fit() {
+    for (degrees, verdict) in [(25.0, Verdict::Keep), (35.0, Verdict::Drop)] {
+        let text = faulty(|_, pose| pose.joint("LeftForeArm").x = degrees);
+        assert_eq!(judge(&text, "").row.verdict, verdict, "{degrees}");
     }
 }
 

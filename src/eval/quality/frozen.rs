@@ -11,8 +11,10 @@ use super::{Body, Fault, Finding, Motion};
 /// Metres within which a joint has not moved.
 const STILL: f32 = 2e-6;
 const MIN_REPEATS: usize = 3;
-/// Noise on a held pose moves the joints by less than this root mean square of metres in a frame.
-const MAX_NOISE: f32 = 0.003;
+/// Noise on a held pose moves the joints by less than one of these root mean squares of metres in a
+/// frame. The lower sets it apart from slow motion around it. The higher allows for a noisy root at the
+/// origin, which shakes a body that is far from it.
+const MAX_NOISES: [f32; 2] = [0.003, 0.007];
 /// Noise gets no further over this many seconds than over one frame. A person drifts.
 const DRIFT_SECONDS: f64 = 0.2;
 /// The most that the mean square move may grow from one frame to many, in one window and over a run.
@@ -43,12 +45,13 @@ pub(super) fn frozen(motion: &Motion, body: &Body) -> Vec<Finding> {
         is_held[frame] = repeats(frame);
         moves[frame] = motion.mean_square_move(frame - 1, frame);
     }
-    let most = MAX_NOISE * motion.size;
-    let is_calm = |frame: usize| !is_held[frame] && moves[frame] < most * most;
-    let calm = spells(0..motion.frames, is_calm);
-    let noisy = Vec::from_iter(calm.flat_map(|frames| held_with_noise(motion, &moves, frames)));
-    for run in noisy {
-        is_held[run].fill(true);
+    for most in MAX_NOISES.map(|metres| metres * motion.size) {
+        let is_calm = |frame: usize| !is_held[frame] && moves[frame] < most * most;
+        let calm = spells(0..motion.frames, is_calm);
+        let noisy = Vec::from_iter(calm.flat_map(|frames| held_with_noise(motion, &moves, frames)));
+        for run in noisy {
+            is_held[run].fill(true);
+        }
     }
     let runs = spells(0..motion.frames, |frame| is_held[frame]);
     runs.filter(|run| run.len() >= MIN_REPEATS)

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::runs::spells;
 use super::{Body, Fault, Finding, Motion, Reading};
 
@@ -44,7 +46,7 @@ pub(super) struct Ground<'a> {
     pub contact_height: f32,
     /// How many frames a speed is taken over.
     pub speed_frames: usize,
-    is_fixed: bool,
+    pub is_fixed: bool,
 }
 
 impl<'a> Ground<'a> {
@@ -134,8 +136,8 @@ impl<'a> Ground<'a> {
         (findings.iter().map(|it| it.magnitude).reduce(f32::max), findings)
     }
 
-    /// The stretches in which nothing bears the body, for longer than a jump.
-    pub fn floating(&self) -> Vec<Finding> {
+    /// The stretches in which nothing bears the body, for longer than a jump, joined with `lifts`.
+    pub fn floating(&self, lifts: Vec<Range<usize>>) -> Vec<Finding> {
         let motion = self.motion;
         let finding = |frames: Range<usize>| {
             let joint = self.lowest_joint(frames.start);
@@ -155,7 +157,7 @@ impl<'a> Ground<'a> {
         };
         let longest_jump = (LONGEST_JUMP * f64::from(motion.size).sqrt()) as f32;
         let aloft = spells(0..motion.frames, |frame| is_aloft[frame]);
-        let (stairs, floats): (Vec<_>, Vec<_>) =
+        let (stairs, mut floats): (Vec<_>, Vec<_>) =
             aloft.filter(|it| motion.seconds(it) > longest_jump).partition(is_stairs);
 
         let judged = motion.starts(1).count() - stairs.iter().map(Range::len).sum::<usize>();
@@ -163,7 +165,16 @@ impl<'a> Ground<'a> {
         if (down as f64) < FEW_FRAMES * judged as f64 {
             return vec![finding(0..motion.frames)];
         }
-        floats.into_iter().map(finding).collect()
+        floats.extend(lifts);
+        floats.sort_by_key(|frames| frames.start);
+        let joined = floats.into_iter().coalesce(|one, next| {
+            if next.start <= one.end {
+                Ok(one.start..one.end.max(next.end))
+            } else {
+                Err((one, next))
+            }
+        });
+        joined.map(finding).collect()
     }
 
     /// Each run of frames within a shot in which all joints are over `height`, with a frame on the

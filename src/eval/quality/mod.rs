@@ -8,6 +8,7 @@ mod frozen;
 mod gaps;
 mod ground;
 mod jumps;
+mod lifts;
 mod motion;
 mod noise;
 mod poses;
@@ -141,7 +142,7 @@ impl Checks<'_> {
     fn support(&mut self, ground: &Ground) -> Vec<Finding> {
         let (depth, mut findings) = ground.penetration();
         self.row.metrics.ground_penetration = depth.map(f64::from);
-        findings.extend(ground.floating());
+        findings.extend(ground.floating(lifts::lifts(ground)));
         if let Some(fall) = flight::gravity(ground) {
             self.row.metrics.gravity = Some(fall.magnitude.into());
             if let Some(remark) = flight::remark(fall.magnitude.into(), self.motion.fps) {

@@ -5,8 +5,10 @@ use glam::Vec3;
 use super::body::{Human, LimbJoints};
 use super::{Body, Fault, Motion};
 
-/// A knee or an elbow shows which way it bends from this sine of its bend on.
+/// A knee shows which way it bends from this sine of its bend on.
 const BENT: f32 = 0.25;
+/// The same for an elbow. A straight arm of an SMPL fit may bend backward by 26°.
+const ELBOW_BENT: f32 = 0.47;
 /// The most degrees by which a thigh turns about itself, from the knee's facing forward.
 const THIGH_TURN: f32 = 125.0;
 /// The same for an upper arm, from the middle of its range.
@@ -120,7 +122,8 @@ impl<'a> Posture<'a> {
         let middle = (sign * left + 0.5 * forward).normalize_or_zero();
         // There the forearm folds forward and somewhat upward.
         let fold = middle.cross(forward + 0.35 * up).normalize_or_zero();
-        let degrees = turn_beyond(upper.cross(lower), BENT, swung(fold, middle, upper), ARM_TURN)?;
+        let degrees =
+            turn_beyond(upper.cross(lower), ELBOW_BENT, swung(fold, middle, upper), ARM_TURN)?;
         Some((Fault::ReversedJoint, self.human.arms[side][1], degrees))
     }
 

@@ -10,6 +10,8 @@ use super::{Fault, Finding, Reading};
 
 /// Hands, knees and the like bear the body too, while they are within this many metres of the floor.
 const LOW: f32 = 0.15;
+/// The wobble of a planted foot evens out over this many seconds.
+const WOBBLE_SECONDS: f64 = 0.067;
 /// A runner's foot rolls and gives along the course. That is this share of the hips' speed beyond a
 /// walk's, in metres a second.
 const ROLL: f32 = 0.1;
@@ -40,57 +42,25 @@ struct Support {
 /// Each frame's support. A frame in the air has none.
 pub(super) struct Supports<'a> {
     ground: &'a Ground<'a>,
+    /// By speeds over a short time, in which even a skipping foot holds.
     frames: Vec<Option<Support>>,
 }
 
 impl<'a> Supports<'a> {
-    /// Contact goes by the level that the clip rests at, so a body that hovers still skates.
     pub fn new(ground: &'a Ground) -> Self {
-        let Ground { motion, body, speed_frames, .. } = *ground;
-        let rate = (motion.fps / speed_frames as f64) as f32;
-        let top = ground.level + ground.contact_height;
-        let low = ground.level + LOW * motion.size;
-        let mut is_sole = vec![false; motion.joints];
-        for &joint in body.soles.iter().flatten() {
-            is_sole[joint] = true;
-        }
-        let support_in = |frame: usize| {
-            let [from, to] = [frame, frame + speed_frames].map(|it| motion.frame(it));
-            let velocity = |joint: usize| (to[joint] - from[joint]).xz() * rate;
-            let travel = velocity(body.pelvis);
-            let course = travel.try_normalize().unwrap_or(Vec2::X);
-            let roll = ROLL * (travel.length() - WALK * motion.size.sqrt()).max(0.0);
-            let square = |joint: usize| {
-                let along = (velocity(joint).dot(course).abs() - roll).max(0.0);
-                Vec2::new(along, velocity(joint).perp_dot(course)).length_squared()
-            };
-            let bearers = body.joints.iter().filter(|&&it| is_sole[it] || from[it].y < low);
-            let slowest =
-                bearers.map(|&joint| (joint, square(joint))).min_by(|a, b| a.1.total_cmp(&b.1));
-            slowest.map(|(joint, square)| Support { joint, speed: square.sqrt() })
-        };
-        let mut frames = vec![None; motion.frames];
-        for frame in motion.starts(speed_frames + 1) {
-            if ground.lowest[frame].max(ground.lowest[frame + speed_frames]) < top {
-                frames[frame] = support_in(frame);
-            }
-        }
-        Self { ground, frames }
+        Self { ground, frames: supports(ground, ground.speed_frames) }
     }
 
     fn speeds(&self, frames: Range<usize>) -> Vec<Reading> {
-        frames
-            .filter_map(|frame| Some(Reading { value: self.frames[frame]?.speed, frame }))
-            .collect()
+        speeds(&self.frames, frames)
     }
 
     /// The speed of the support in the frames where it is planted best, as a finding on the whole clip.
     pub fn foot_skate(&self) -> Option<Finding> {
-        let whole = 0..self.frames.len();
-        let Reading { value, frame } = Reading::quantile(self.speeds(whole.clone()), PLANTED)?;
-        Some(
-            Finding::new(Fault::FootSkate, self.frames[frame]?.joint, whole, value).shown_by(frame),
-        )
+        let steady = supports(self.ground, self.ground.motion.frames_in(WOBBLE_SECONDS));
+        let whole = 0..steady.len();
+        let Reading { value, frame } = Reading::quantile(speeds(&steady, whole.clone()), PLANTED)?;
+        Some(Finding::new(Fault::FootSkate, steady[frame]?.joint, whole, value).shown_by(frame))
     }
 
     /// Whether the floor seems to run under the feet while the hips stay where they are.
@@ -141,4 +111,52 @@ impl<'a> Supports<'a> {
         };
         spells(0..(motion.frames + 1).saturating_sub(len), is_sliding).filter_map(slide).collect()
     }
+}
+
+/// Each frame's support, by speeds over `span` frames around it. Contact goes by the level that the
+/// clip rests at, so a body that hovers still skates.
+fn supports(ground: &Ground, span: usize) -> Vec<Option<Support>> {
+    let Ground { motion, body, speed_frames, .. } = *ground;
+    let top = ground.level + ground.contact_height;
+    let low = ground.level + LOW * motion.size;
+    let mut is_sole = vec![false; motion.joints];
+    for &joint in body.soles.iter().flatten() {
+        is_sole[joint] = true;
+    }
+    let support_over = |first: usize, len: usize| {
+        let from = motion.frame(first);
+        let to = motion.frame(first + len);
+        let rate = (motion.fps / len as f64) as f32;
+        let velocity = |joint: usize| (to[joint] - from[joint]).xz() * rate;
+        let travel = velocity(body.pelvis);
+        let course = travel.try_normalize().unwrap_or(Vec2::X);
+        let roll = ROLL * (travel.length() - WALK * motion.size.sqrt()).max(0.0);
+        let mut slowest = None;
+        let mut least = f32::INFINITY;
+        for &joint in body.joints.iter().filter(|&&it| is_sole[it] || from[it].y < low) {
+            let along = (velocity(joint).dot(course).abs() - roll).max(0.0);
+            let square = Vec2::new(along, velocity(joint).perp_dot(course)).length_squared();
+            if square < least {
+                slowest = Some(joint);
+                least = square;
+            }
+        }
+        slowest.map(|joint| Support { joint, speed: least.sqrt() })
+    };
+    let mut frames = vec![None; motion.frames];
+    for shot in &motion.shots {
+        let len = span.min(shot.len() - 1);
+        let starts = shot.start..shot.end.saturating_sub(speed_frames);
+        for (frame, support) in starts.zip(&mut frames[shot.start..]) {
+            if ground.lowest[frame].max(ground.lowest[frame + speed_frames]) < top {
+                let first = frame.saturating_sub(len.saturating_sub(speed_frames) / 2);
+                *support = support_over(first.clamp(shot.start, shot.end - 1 - len), len);
+            }
+        }
+    }
+    frames
+}
+
+fn speeds(supports: &[Option<Support>], frames: Range<usize>) -> Vec<Reading> {
+    frames.filter_map(|frame| Some(Reading { value: supports[frame]?.speed, frame })).collect()
 }

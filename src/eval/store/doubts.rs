@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::eval::row::Analysis;
 use crate::eval::{ClipResult, FileResult, Status};
@@ -12,14 +13,17 @@ use crate::eval::{ClipResult, FileResult, Status};
 const EXAMPLES: usize = 3;
 /// Two units or rates differ if one is more than this many times the other.
 const DIFFERENT: f64 = 1.01;
+/// A sound capture's lowest joint seldom rests more metres over its floor, at a human's size.
+const HIGH_FLOOR: f64 = 0.07;
 
 /// Something about some of an evaluation's files that may make their results wrong.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Doubt {
-    /// What is in doubt: `unit_uncertain`, `up_uncertain`, `rate_uncertain`, `mixed_units`,
-    /// `mixed_axes`, `mixed_rates`, `no_feet`, `parts_left_out`, `analysis_failed` or `no_clips`.
+    /// What is in doubt: `unit_uncertain`, `up_uncertain`, `rate_uncertain`, `floor_uncertain`,
+    /// `mixed_units`, `mixed_axes`, `mixed_rates`, `no_feet`, `parts_left_out`, `analysis_failed` or
+    /// `no_clips`.
     pub kind: String,
     /// How many files the doubt is about. Of mixed readings, those that differ from the most
     /// common.
@@ -128,6 +132,9 @@ fn contrast_numbers(unit: &str) -> impl Fn(&u64, &u64) -> Option<String> {
 
 #[derive(Default)]
 pub(super) struct Doubts {
+    /// The height that a fixed floor would have, unless the user chose how floors are found.
+    floor_height: Option<f64>,
+    high_floors: Files,
     uncertain_units: Files,
     uncertain_axes: Files,
     uncertain_rates: Files,
@@ -140,6 +147,14 @@ pub(super) struct Doubts {
 }
 
 impl Doubts {
+    /// `settings` are the manifest's.
+    pub fn new(settings: &Value) -> Self {
+        let eval = &settings["config"]["eval"];
+        let floor_height =
+            if eval["floor"] == "auto" { eval["floor_height"].as_f64() } else { None };
+        Self { floor_height, ..Self::default() }
+    }
+
     pub fn add(&mut self, result: &FileResult) {
         let file = &result.file;
         let count_if = |files: &mut Files, holds: fn(&ClipResult) -> bool| {
@@ -150,6 +165,12 @@ impl Doubts {
         count_if(&mut self.uncertain_units, |clip| clip.row.unit_uncertain == Some(true));
         count_if(&mut self.uncertain_axes, |clip| clip.row.up_uncertain == Some(true));
         count_if(&mut self.uncertain_rates, |clip| clip.row.rate_uncertain == Some(true));
+        let is_high = |clip: &ClipResult| {
+            Some(clip.row.floor? - self.floor_height? > HIGH_FLOOR * clip.row.size?)
+        };
+        if result.clips.iter().any(|clip| is_high(clip) == Some(true)) {
+            self.high_floors.add(file);
+        }
         // Only a clip with feet is known to be in place or not.
         count_if(&mut self.footless, |clip| {
             !clip.row.unchecked.is_empty() && clip.row.in_place.is_none()
@@ -184,6 +205,12 @@ impl Doubts {
                 "with steps too fast or too slow for the frame rate",
                 "--fps",
                 STATES,
+            ),
+            self.high_floors.doubt(
+                "floor_uncertain",
+                "that may hover, with a floor detected over 7 cm up",
+                "--set",
+                "eval.floor=fixed judges that, and eval.floor=detect accepts it",
             ),
             units.doubt("mixed_units", &mixed("unit"), "--unit", FOR_ALL),
             axes.doubt("mixed_axes", &mixed("up axis"), "--up", FOR_ALL),

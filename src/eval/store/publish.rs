@@ -33,7 +33,7 @@ pub(super) fn publish(
     let mut copies = Copies::find(folder, lines)?;
     let mut tables = Tables::create(folder)?;
     let mut report = Report::create(folder)?;
-    let mut doubts = Doubts::default();
+    let mut doubts = Doubts::new(&manifest.settings);
     let mut summary = Summary::default();
     for lines in lines.chunks(PARSED_AT_ONCE) {
         let mut results = journal::results(lines).collect::<Result<Vec<_>>>()?;
