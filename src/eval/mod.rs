@@ -33,6 +33,7 @@ mod verdict;
 mod worst;
 
 pub use clean::{CleanOptions, Cleaned, clean};
+#[doc(hidden)]
 pub use compare::compare_as_json;
 pub use dataset::{Dataset, DatasetFile};
 pub use evaluator::Evaluator;

@@ -1,6 +1,7 @@
 //! A program written against the first release. It is only ever added to.
 
 mod bulk_signatures;
+mod datasets;
 mod signatures;
 
 use afterswing::eval::{Dataset, EvalOptions, Evaluator, Results, Status, Verdict, merge};
