@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use afterswing_kernels::Isa;
-use glam::DVec3;
+use glam::{BVec4A, DVec3, Vec4};
 
 use super::Transform;
 use crate::error::require;
@@ -77,12 +77,14 @@ impl Clip {
             count > 0 && count.is_multiple_of(joints),
             "clip {name:?}: {count} transforms are not whole frames of {joints} joints"
         );
-        for (index, transform) in transforms.iter().enumerate() {
-            if let Some(fault) = transform.fault() {
-                let frame = index / joints;
-                let joint = index % joints;
-                let message = format!("clip {name:?}, frame {frame}, joint {joint}: {fault}");
-                return Err(Error::Argument(message));
+        if !are_plainly_sound(&transforms) {
+            for (index, transform) in transforms.iter().enumerate() {
+                if let Some(fault) = transform.fault() {
+                    let frame = index / joints;
+                    let joint = index % joints;
+                    let message = format!("clip {name:?}, frame {frame}, joint {joint}: {fault}");
+                    return Err(Error::Argument(message));
+                }
             }
         }
         let transforms = Arc::new(transforms);
@@ -274,4 +276,18 @@ impl fmt::Debug for Clip {
             .field("frames", &self.frames().len())
             .finish_non_exhaustive()
     }
+}
+
+/// A quick look at all numbers at once, which nearly every clip passes. A rotation whose parts are
+/// within 1, with one of them at least a half, has a norm that [`Transform::fault`] allows.
+fn are_plainly_sound(transforms: &[Transform]) -> bool {
+    let mut is_within = BVec4A::TRUE;
+    let mut is_long = true;
+    for &[offset, rotation] in bytemuck::cast_slice::<_, [[f32; 4]; 2]>(transforms) {
+        let parts = Vec4::from(rotation).abs();
+        is_within &= Vec4::from(offset).abs().cmple(Vec4::MAX);
+        is_within &= parts.cmple(Vec4::ONE);
+        is_long &= parts.cmpge(Vec4::splat(0.5)).any();
+    }
+    is_within.all() && is_long
 }

@@ -56,15 +56,27 @@ impl WorldMotion {
                 }
             }
             ModelSpace { parents: &parents, pose: &mut pose }.run(isa);
+            // Nearly every block is so far within reach that its frames need no look.
+            let is_block_near = isa.widen(
+                #[inline(always)]
+                || {
+                    let mut all = true;
+                    for numbers in [bytemuck::cast_slice(&pose), bytemuck::cast_slice(&bases)] {
+                        for &number in numbers {
+                            all &= f32::abs(number) < MAX_REACH / 4.0;
+                        }
+                    }
+                    all
+                },
+            );
             for (lane, frame) in (first..frames).take(LANES).enumerate() {
                 world.positions.extend(
                     pose.iter().map(|joint| Vec3::from(joint.position.lane(lane)) + bases[lane]),
                 );
-                let numbers: &[f32] = bytemuck::cast_slice(&world.positions[frame * count..]);
-                let is_near = |all: bool, number: &f32| all & (number.abs() < MAX_REACH);
                 require!(
-                    numbers.iter().fold(true, is_near)
-                        && pose.iter().map(|it| &it.scale.0[lane]).fold(true, is_near),
+                    is_block_near
+                        || (are_near(bytemuck::cast_slice(&world.positions[frame * count..]))
+                            && pose.iter().all(|it| are_near(&[it.scale.0[lane]]))),
                     "clip {:?}, frame {frame}: a position or scale is beyond {MAX_REACH:e}",
                     clip.name()
                 );
@@ -81,4 +93,8 @@ impl WorldMotion {
         }
         Ok(world)
     }
+}
+
+fn are_near(numbers: &[f32]) -> bool {
+    numbers.iter().all(|number| number.abs() < MAX_REACH)
 }

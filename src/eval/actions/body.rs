@@ -105,7 +105,12 @@ impl Body {
         hips: Option<[usize; 2]>,
         parts: &[Part],
     ) -> Self {
-        let path = |joint: usize| resampled(motion, &shot, joint);
+        let frames = sample_frames(motion, &shot);
+        let path = |joint: usize| {
+            Vec::from_iter(frames.iter().map(|&([from, to], share)| {
+                (from[joint] + (to[joint] - from[joint]) * share) / motion.size
+            }))
+        };
         let [left, right] = hips.unwrap_or([pelvis; 2]).map(path);
         let centre = combined(&left, &right, |left, right| (left + right) / 2.0);
         let across = smoothed(combined(&left, &right, |a, b| a - b), HEADING_SMOOTHING);
@@ -163,18 +168,17 @@ pub(super) fn highest_near(values: &[f32], sample: usize, seconds: f32) -> f32 {
     highest(values[first..].iter().take(len).copied())
 }
 
-/// A joint's path at [`RATE`], for a figure of a human's size.
-fn resampled(motion: &Motion, shot: &Range<usize>, joint: usize) -> Vec<Vec3> {
+/// For each sample at [`RATE`], the frames on both sides of it and its share of the way between them.
+fn sample_frames<'a>(motion: &'a Motion, shot: &Range<usize>) -> Vec<([&'a [Vec3]; 2], f32)> {
     let frames_per_sample = motion.fps / f64::from(RATE);
     let last = ((shot.len() - 1) as f64 / frames_per_sample + 1e-3) as usize;
-    let position = |sample: usize| {
+    let frames = |sample: usize| {
         let frame = sample as f64 * frames_per_sample;
         let earlier = (shot.start + frame as usize).min(shot.end - 1);
         let later = (earlier + 1).min(shot.end - 1);
-        let from = motion.frame(earlier)[joint];
-        (from + (motion.frame(later)[joint] - from) * frame.fract() as f32) / motion.size
+        ([motion.frame(earlier), motion.frame(later)], frame.fract() as f32)
     };
-    (0..=last).map(position).collect()
+    (0..last + 1).map(frames).collect()
 }
 
 fn combined(first: &[Vec3], second: &[Vec3], combine: impl Fn(Vec3, Vec3) -> Vec3) -> Vec<Vec3> {
@@ -184,19 +188,20 @@ fn combined(first: &[Vec3], second: &[Vec3], combine: impl Fn(Vec3, Vec3) -> Vec
 /// A running mean over about `seconds`, taken twice. The first and last values hold beyond the ends.
 fn smoothed(mut values: Vec<Vec3>, seconds: f32) -> Vec<Vec3> {
     let half = samples(seconds / 2.0);
-    let last = values.len() - 1;
     let share = 1.0 / (2 * half + 1) as f64;
+    let mut padded = Vec::with_capacity(values.len() + 2 * half);
     for _ in 0..2 {
         // A running sum in f32 would drift over a long shot.
-        let padded = |index: usize| values[index.saturating_sub(half).min(last)].as_dvec3();
-        let mut sum: glam::DVec3 = (0..2 * half).map(padded).sum();
-        let mut means = Vec::with_capacity(values.len());
-        for sample in 0..=last {
-            sum += padded(sample + 2 * half);
-            means.push((sum * share).as_vec3());
-            sum -= padded(sample);
+        padded.clear();
+        padded.extend(std::iter::repeat_n(values[0].as_dvec3(), half));
+        padded.extend(values.iter().map(|value| value.as_dvec3()));
+        padded.extend(std::iter::repeat_n(values[values.len() - 1].as_dvec3(), half));
+        let mut sum: glam::DVec3 = padded[..2 * half].iter().sum();
+        for ((mean, entering), leaving) in values.iter_mut().zip(&padded[2 * half..]).zip(&padded) {
+            sum += entering;
+            *mean = (sum * share).as_vec3();
+            sum -= leaving;
         }
-        values = means;
     }
     values
 }
