@@ -8,58 +8,12 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use crate::memory::{LINE, PAGE, prefetch};
+use crate::memory::{LINE, prefetch};
 
 /// The bytes that one request is for.
 pub const REQUEST: usize = 16 * LINE;
-/// So short a rest of a run gets no request, since the CPU's own prefetcher runs on into it.
-const SHORT_REST: usize = 3 * LINE;
 
-/// The memory that will be read after one block, most urgent first.
-#[derive(Default)]
-pub struct Forecast {
-    runs: Vec<Range<usize>>,
-    /// An address in each page of those, and of what its readers fetch themselves.
-    pages: Vec<usize>,
-}
-
-impl Forecast {
-    /// Forgets everything.
-    #[inline]
-    pub fn clear(&mut self) {
-        self.runs.clear();
-        self.pages.clear();
-    }
-
-    /// Adds some addresses to fetch.
-    #[inline]
-    pub fn cover(&mut self, addresses: Range<usize>) {
-        self.runs.push(addresses.start..addresses.end.saturating_sub(SHORT_REST));
-        self.cover_pages(addresses);
-    }
-
-    /// Adds some addresses that their reader fetches itself, so that only their pages are looked up.
-    #[inline]
-    pub fn cover_pages(&mut self, addresses: Range<usize>) {
-        let mut address = addresses.start;
-        while address < addresses.end {
-            self.pages.push(address);
-            address = address / PAGE * PAGE + PAGE;
-        }
-    }
-
-    /// Starts fetching. A prefetch stalls until its address is translated, so all pages are looked
-    /// up here, side by side.
-    #[inline]
-    pub fn start(&self) -> Lookahead<'_> {
-        for &page in &self.pages {
-            prefetch(page);
-        }
-        Lookahead { runs: &self.runs, ..Lookahead::default() }
-    }
-}
-
-/// A [`Forecast`] that is being fetched. The default fetches nothing.
+/// Some runs of addresses that are being fetched. The default fetches nothing.
 #[derive(Default)]
 pub struct Lookahead<'a> {
     runs: &'a [Range<usize>],
@@ -69,7 +23,13 @@ pub struct Lookahead<'a> {
     end: Cell<usize>,
 }
 
-impl Lookahead<'_> {
+impl<'a> Lookahead<'a> {
+    /// Will fetch the `runs` in their order. Each is rounded up to whole requests.
+    #[inline]
+    pub fn new(runs: &'a [Range<usize>]) -> Self {
+        Self { runs, ..Self::default() }
+    }
+
     /// Makes the next request, if anything is left.
     #[inline(always)]
     pub fn prefetch_some(&self) {

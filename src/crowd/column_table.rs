@@ -2,11 +2,11 @@
 
 use std::marker::PhantomData;
 
-use afterswing_kernels::lookahead::Forecast;
 use afterswing_kernels::memory::addresses;
 use afterswing_kernels::state::{Field, State};
 use afterswing_kernels::{Column, LaneSet};
 
+use super::forecast::Forecast;
 use super::table::Tables;
 
 /// No stored value of a sound record is larger.

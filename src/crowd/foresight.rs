@@ -6,10 +6,11 @@
 use std::ops::Range;
 
 use afterswing_kernels::LaneSet;
-use afterswing_kernels::lookahead::{Forecast, REQUEST};
+use afterswing_kernels::lookahead::REQUEST;
 use afterswing_kernels::memory::{LINE, addresses, is_cached};
 
 use super::cursor::Cursor;
+use super::forecast::Forecast;
 use super::roster::Block;
 use super::stage::Step;
 use super::table::Tables;

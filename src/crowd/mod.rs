@@ -46,6 +46,7 @@ mod calls;
 mod engine;
 #[cfg(feature = "import")]
 mod fitting;
+mod forecast;
 mod foresight;
 mod roster;
 mod runner;

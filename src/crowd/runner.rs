@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::{Mutex, TryLockError};
 
-use afterswing_kernels::lookahead::Forecast;
 use afterswing_kernels::memory::{addresses, finish_streaming};
 use afterswing_kernels::{Column, LANES};
 use rayon::prelude::*;
 
+use super::forecast::Forecast;
 use super::foresight;
 use super::output::Event;
 use super::roster::{Block, FullState, Roster};
@@ -47,7 +47,7 @@ impl Runner {
         while self.scratch.len() < threads {
             self.scratch.push(Mutex::new(Scratch {
                 stages: stages.scratch(),
-                forecast: Forecast::default(),
+                forecast: Forecast::new(stages.full_columns),
                 events: Vec::with_capacity(max_events),
                 resets: 0,
                 stopwatch: Stopwatch::default(),

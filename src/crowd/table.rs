@@ -1,8 +1,9 @@
 //! Side tables: what only some of a block's characters have.
 
-use afterswing_kernels::lookahead::Forecast;
 use afterswing_kernels::memory::addresses;
 use afterswing_kernels::{LANES, LaneSet};
+
+use super::forecast::Forecast;
 
 /// An entry for some lanes of a block.
 ///
@@ -136,7 +137,7 @@ macro_rules! tables {
             }
 
             #[inline]
-            fn cover(&self, forecast: &mut afterswing_kernels::lookahead::Forecast) {
+            fn cover(&self, forecast: &mut $crate::crowd::forecast::Forecast) {
                 $($crate::crowd::table::Tables::cover(&self.$field, forecast);)*
             }
         }

@@ -1,0 +1,61 @@
+//! The list of memory that a thread prefetches while one block runs.
+
+use std::ops::Range;
+
+use afterswing_kernels::LANES;
+use afterswing_kernels::lookahead::{Lookahead, REQUEST};
+use afterswing_kernels::memory::{LINE, PAGE, prefetch};
+
+/// So short a rest of a run gets no request, since the CPU's own prefetcher runs on into it.
+const SHORT_REST: usize = 3 * LINE;
+/// Room for a character's clips, and for its share of the block's side tables.
+const RUNS_PER_LANE: usize = 8;
+
+/// The memory that will be read after one block, most urgent first.
+pub(crate) struct Forecast {
+    runs: Vec<Range<usize>>,
+    /// An address in each page of those, and of what its readers fetch themselves.
+    pages: Vec<usize>,
+}
+
+impl Forecast {
+    /// For blocks with so many columns of full state. Its lists' lengths vary with where things lie,
+    /// so they get room beforehand, and a steady step does not allocate.
+    pub fn new(columns: usize) -> Self {
+        let room = 2 * (columns * LINE).div_ceil(REQUEST) + RUNS_PER_LANE * LANES;
+        Self { runs: Vec::with_capacity(room), pages: Vec::with_capacity(2 * room) }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.runs.clear();
+        self.pages.clear();
+    }
+
+    /// Adds some addresses to fetch.
+    #[inline]
+    pub fn cover(&mut self, addresses: Range<usize>) {
+        self.runs.push(addresses.start..addresses.end.saturating_sub(SHORT_REST));
+        self.cover_pages(addresses);
+    }
+
+    /// Adds some addresses that their reader fetches itself, so that only their pages are looked up.
+    #[inline]
+    pub fn cover_pages(&mut self, addresses: Range<usize>) {
+        let mut address = addresses.start;
+        while address < addresses.end {
+            self.pages.push(address);
+            address = address / PAGE * PAGE + PAGE;
+        }
+    }
+
+    /// Starts fetching. A prefetch stalls until its address is translated, so all pages are looked
+    /// up here, side by side.
+    #[inline]
+    pub fn start(&self) -> Lookahead<'_> {
+        for &page in &self.pages {
+            prefetch(page);
+        }
+        Lookahead::new(&self.runs)
+    }
+}
