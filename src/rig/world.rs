@@ -73,10 +73,10 @@ impl WorldMotion {
                 world.positions.extend(
                     pose.iter().map(|joint| Vec3::from(joint.position.lane(lane)) + bases[lane]),
                 );
+                let numbers: &[f32] = bytemuck::cast_slice(&world.positions[frame * count..]);
+                let scales = pose.iter().map(|it| &it.scale.0[lane]);
                 require!(
-                    is_block_near
-                        || (are_near(bytemuck::cast_slice(&world.positions[frame * count..]))
-                            && pose.iter().all(|it| are_near(&[it.scale.0[lane]]))),
+                    is_block_near || numbers.iter().chain(scales).all(|it| it.abs() < MAX_REACH),
                     "clip {:?}, frame {frame}: a position or scale is beyond {MAX_REACH:e}",
                     clip.name()
                 );
@@ -93,8 +93,4 @@ impl WorldMotion {
         }
         Ok(world)
     }
-}
-
-fn are_near(numbers: &[f32]) -> bool {
-    numbers.iter().all(|number| number.abs() < MAX_REACH)
 }

@@ -157,6 +157,23 @@ impl Candidate {
     }
 }
 
+/// The strokes of the limbs in a `role` that have a kind. `kind_of` gets each with its limb's index.
+pub(super) fn among_strokes(
+    body: &Body,
+    role: Role,
+    kind_of: impl Fn(usize, &Stroke) -> Option<Kind>,
+) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for (index, limb) in body.limbs_of(role) {
+        for &stroke in &limb.strokes {
+            if let Some(kind) = kind_of(index, &stroke) {
+                candidates.push(Candidate { kind, limb: index, stroke });
+            }
+        }
+    }
+    candidates
+}
+
 /// The candidates that are no part of one with a higher rank.
 pub(super) fn strongest(
     mut candidates: Vec<Candidate>,

@@ -1,7 +1,7 @@
 //! The strokes of a leg that could be a kick. Lengths are metres, and speeds m/s.
 
 use super::body::{Body, RATE, Role, highest, highest_near};
-use super::candidate::{Candidate, Kind};
+use super::candidate::{Candidate, Kind, among_strokes};
 use super::strokes::Stroke;
 
 /// The shortest way of a kick, and its least speed.
@@ -30,14 +30,7 @@ const STEP_SECONDS: f32 = 0.7;
 const LOW_LIFT: f32 = 0.2;
 
 pub(super) fn all(body: &Body) -> Vec<Candidate> {
-    let mut candidates = Vec::new();
-    for (limb, leg) in body.limbs_of(Role::Leg) {
-        for &stroke in &leg.strokes {
-            let kind = kick(body, limb, &stroke);
-            candidates.extend(kind.map(|kind| Candidate { kind, limb, stroke }));
-        }
-    }
-    candidates
+    among_strokes(body, Role::Leg, |leg, stroke| kick(body, leg, stroke))
 }
 
 fn kick(body: &Body, leg: usize, stroke: &Stroke) -> Option<Kind> {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::body::{Body, Limb, Role, highest, highest_near, samples};
-use super::candidate::{Candidate, HARD, Kind, is_hook};
+use super::candidate::{Candidate, HARD, Kind, among_strokes, is_hook};
 use super::strokes::Stroke;
 
 /// The shortest way of a strike, and how much it lengthens the arm if it is a thrust.
@@ -52,14 +52,7 @@ const GAIT_DEPTH: f32 = 0.05;
 const STANDING_OUT: f32 = 1.5;
 
 pub(super) fn all(body: &Body) -> Vec<Candidate> {
-    let mut candidates = Vec::new();
-    for (limb, arm) in body.limbs_of(Role::Arm) {
-        for &stroke in &arm.strokes {
-            let kind = strike(body, arm, &stroke);
-            candidates.extend(kind.map(|kind| Candidate { kind, limb, stroke }));
-        }
-    }
-    candidates
+    among_strokes(body, Role::Arm, |arm, stroke| strike(body, &body.limbs[arm], stroke))
 }
 
 fn strike(body: &Body, arm: &Limb, stroke: &Stroke) -> Option<Kind> {
